@@ -31,8 +31,13 @@ find_package(FastFloat REQUIRED)
 find_package(ICU REQUIRED COMPONENTS uc)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET libisal)
+pkg_check_modules(LZ4 REQUIRED IMPORTED_TARGET liblz4)
+pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
+pkg_check_modules(PUGIXML REQUIRED IMPORTED_TARGET pugixml)
+pkg_check_modules(SNAPPY REQUIRED IMPORTED_TARGET snappy)
 pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
-# Only the headers of these two are used.
+# Only the headers of these are needed to build. libarchive is loaded on first use.
+pkg_check_modules(ARCHIVE REQUIRED libarchive)
 pkg_check_modules(HWY REQUIRED libhwy)
 pkg_check_modules(XXHASH REQUIRED libxxhash)
 

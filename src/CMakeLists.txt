@@ -1,8 +1,9 @@
 # One library for each folder. Each uses only those above it.
 
 add_library(tusk_base STATIC
-  base/buffer.cc base/config.cc base/error.cc base/interrupt.cc base/machine.cc base/numbers.cc
-  base/parallel.cc base/records.cc base/simd.cc base/strings.cc)
+  base/buffer.cc base/config.cc base/error.cc base/interrupt.cc base/log.cc base/machine.cc
+  base/numbers.cc base/old_names.cc base/parallel.cc base/process.cc base/records.cc base/simd.cc
+  base/streams.cc base/strings.cc)
 target_include_directories(tusk_base PUBLIC ${PROJECT_SOURCE_DIR}/include .)
 target_include_directories(tusk_base SYSTEM PUBLIC ${HWY_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIRS})
 target_link_libraries(tusk_base PUBLIC Threads::Threads PRIVATE FastFloat::fast_float)
@@ -12,30 +13,39 @@ set_source_files_properties(base/simd.cc PROPERTIES COMPILE_OPTIONS
   "-fmerge-all-constants;-fno-sanitize-address-use-after-scope")
 
 add_library(tusk_text STATIC
-  text/bzip2.cc text/compression.cc text/gzip.cc text/line_reader.cc text/text_stream.cc
-  text/zstd.cc)
+  text/block_codecs.cc text/bzip2.cc text/compression.cc text/deflate.cc text/java_regex.cc
+  text/line_reader.cc text/sequence_reader.cc text/sequence_writer.cc text/text_stream.cc
+  text/writable.cc text/zstd.cc)
 target_link_libraries(tusk_text PUBLIC tusk_base
-  PRIVATE BZip2::BZip2 PkgConfig::ISAL PkgConfig::ZSTD)
+  PRIVATE BZip2::BZip2 PkgConfig::ISAL PkgConfig::LZ4 PkgConfig::PCRE2 PkgConfig::SNAPPY
+  PkgConfig::ZSTD)
 
 add_library(tusk_fs STATIC
   fs/file_system.cc fs/find_files.cc fs/whole_file.cc
-  fs/local/descriptor.cc fs/local/file_writer.cc fs/local/local_file_system.cc
+  fs/local/archive.cc fs/local/descriptor.cc fs/local/file_writer.cc fs/local/local_file_system.cc
   fs/local/owned_folder.cc fs/local/pipes.cc fs/local/scratch_file.cc fs/local/staging.cc
   fs/local/status.cc fs/embedded/embedded_file_system.cc fs/embedded/entry.cc fs/embedded/store.cc)
-target_link_libraries(tusk_fs PUBLIC tusk_base)
+target_include_directories(tusk_fs SYSTEM PRIVATE ${ARCHIVE_INCLUDE_DIRS})
+target_link_libraries(tusk_fs PUBLIC tusk_base PRIVATE ${CMAKE_DL_LIBS})
 
 add_library(tusk_mr STATIC
-  mr/collector.cc mr/command_line.cc mr/job_support.cc mr/map_task.cc mr/part_writer.cc
-  mr/progress.cc mr/range_sample.cc mr/reduce_task.cc mr/run_job.cc mr/running_job.cc
-  mr/scratch_folder.cc mr/settings.cc mr/tally.cc mr/text_input.cc mr/text_output.cc
+  mr/collector.cc mr/command_line.cc mr/job_report.cc mr/job_support.cc mr/map_task.cc
+  mr/part_writer.cc mr/progress.cc mr/range_sample.cc mr/reduce_task.cc mr/run_job.cc
+  mr/running_job.cc mr/scratch_folder.cc mr/settings.cc mr/tally.cc
+  mr/formats/file_input.cc mr/formats/file_output.cc mr/formats/file_split.cc
+  mr/formats/line_input.cc mr/formats/part_encoding.cc mr/formats/tera_input.cc
   mr/local/local_runner.cc mr/local/map_phase.cc mr/local/reduce_phase.cc
   mr/shuffle/fold_table.cc mr/shuffle/range_cutter.cc mr/shuffle/run.cc mr/shuffle/shuffle.cc
   mr/shuffle/sorter.cc)
 target_link_libraries(tusk_mr PUBLIC tusk_fs tusk_text)
 
 add_library(tusk_jobs STATIC
-  jobs/dedup.cc jobs/maxtemp.cc jobs/sort.cc jobs/unicode.cc jobs/wordcount.cc)
-target_link_libraries(tusk_jobs PUBLIC tusk_mr PRIVATE ICU::uc)
+  jobs/dedup.cc jobs/grep.cc jobs/maxtemp.cc jobs/sort.cc jobs/terasort.cc jobs/unicode.cc
+  jobs/wordcount.cc
+  jobs/streaming/aggregate.cc jobs/streaming/diagnosis.cc jobs/streaming/key_fields.cc
+  jobs/streaming/piped_process.cc jobs/streaming/program.cc jobs/streaming/roles.cc
+  jobs/streaming/streaming.cc jobs/streaming/task_setting.cc jobs/streaming/trace.cc)
+target_link_libraries(tusk_jobs PUBLIC tusk_mr PRIVATE ICU::uc PkgConfig::ISAL)
 
 file(GLOB_RECURSE public_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.h)
 add_custom_command(OUTPUT public_headers.cc
@@ -46,8 +56,9 @@ add_library(tusk_cli STATIC
   cli/compiler.cc cli/job_cache.cc cli/run_source.cc cli/verbs.cc public_headers.cc
   cli/hadoop/commands.cc cli/hadoop/dfs.cc cli/hadoop/dfs_attributes.cc cli/hadoop/dfs_change.cc
   cli/hadoop/dfs_copy.cc cli/hadoop/dfs_list.cc cli/hadoop/dfs_read.cc cli/hadoop/dfs_space.cc
-  cli/hadoop/env.cc cli/hadoop/options.cc cli/hadoop/shell.cc)
+  cli/hadoop/env.cc cli/hadoop/examples.cc cli/hadoop/job_command.cc cli/hadoop/options.cc
+  cli/hadoop/shell.cc cli/hadoop/shipping.cc cli/hadoop/streaming_command.cc)
 target_compile_definitions(tusk_cli PRIVATE TUSK_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tusk_cli PUBLIC tusk_jobs PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(tusk_cli PUBLIC tusk_jobs PRIVATE PkgConfig::PUGIXML ${CMAKE_DL_LIBS})
 
 tusk_add_command(tusk cli/main.cc)

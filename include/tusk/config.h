@@ -10,6 +10,7 @@ namespace tusk {
 
 // Named settings, as given by `-D name=value`. Safe to read from many threads.
 // A getter returns `fallback` for a name that is not set, and throws for a malformed value.
+// A deprecated name of Hadoop's, such as mapred.reduce.tasks, stands for its successor.
 class Config {
  public:
   using Entries = std::map<std::string, std::string, std::less<>>;

@@ -4,6 +4,7 @@
 
 #include <forward_list>
 #include <iterator>
+#include <optional>
 #include <string>
 
 #include "tusk/codec.h"
@@ -60,6 +61,12 @@ class TaskContext {
   // returns, and so should the caller. It also just returns for a blank line.
   void BadRecord(Text cause) { task_.BadRecord(cause); }
 
+  // Throws if the job has been interrupted, or another task has failed. Call it during long waits.
+  void CheckStopped() const { task_.CheckStopped(); }
+
+  // The number of the split or of the partition, as in the names of parts. Zero in a combiner.
+  uint64_t task_index() const { return task_.index(); }
+
  private:
   static constexpr bool kVaries =
       Codec<Key>::kWidth == detail::kVariable || Codec<Value>::kWidth == detail::kVariable;
@@ -88,8 +95,15 @@ class MapContext : public TaskContext<Key, Value> {
  public:
   explicit MapContext(detail::MapTask& task) : TaskContext<Key, Value>(task), task_(task) {}
 
+  SplitInfo split() const { return task_.split(); }
   // The file being read, or "-" for standard input.
-  Text input_path() const { return task_.input_path(); }
+  Text input_path() const { return split().path; }
+
+  // If the line in hand is a record of a SequenceFile, how many of its bytes are the key.
+  std::optional<size_t> key_size() const {
+    const uint32_t* const sizes = task_.input.key_sizes;
+    return sizes == nullptr ? std::nullopt : std::optional<size_t>(sizes[task_.current]);
+  }
 
  private:
   detail::MapTask& task_;

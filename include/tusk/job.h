@@ -25,14 +25,9 @@
 namespace tusk::detail {
 
 struct JobRequest {
-  struct Input {
-    std::string path;
-    size_t mapper = 0;
-  };
-
   const JobKernels* kernels = nullptr;
   Config config;
-  std::vector<Input> inputs;
+  std::vector<JobInput> inputs;
   std::map<std::string, std::string> side_files;
   std::string output;
 };

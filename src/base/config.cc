@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/old_names.h"
 #include "base/strings.h"
 #include "tusk/error.h"
 #include "tusk/numbers.h"
@@ -36,7 +37,7 @@ std::optional<uint64_t> ParseSize(Text text) {
 }  // namespace
 
 Config& Config::Set(Text name, Text value) {
-  entries_[std::string(name)] = value;
+  entries_[std::string(CurrentName(name))] = value;
   return *this;
 }
 
@@ -47,10 +48,10 @@ Config& Config::SetDouble(Text name, double value) {
   return Set(name, Text(text.data(), detail::WriteFloat(text.data(), value)));
 }
 
-bool Config::Has(Text name) const { return entries_.contains(name); }
+bool Config::Has(Text name) const { return entries_.contains(CurrentName(name)); }
 
 std::string Config::Get(Text name, Text fallback) const {
-  const auto found = entries_.find(name);
+  const auto found = entries_.find(CurrentName(name));
   return found == entries_.end() ? std::string(fallback) : found->second;
 }
 

@@ -5,8 +5,10 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <chrono>
 #include <cstdlib>
+#include <ctime>
 #include <fstream>
 #include <vector>
 
@@ -30,10 +32,7 @@ std::vector<std::string> ControlGroups(Text controller) {
   for (std::string line; std::getline(memberships, line);) {
     auto [controllers, group, found] = Cut(Cut(line, ':').tail, ':');
     const bool unified = controllers.empty();
-    if (!unified &&
-        Concat(",", controllers, ",").find(Concat(",", controller, ",")) == Text::npos) {
-      continue;
-    }
+    if (!unified && !ListHas(controllers, ',', controller)) continue;
     const std::string root = unified ? "/sys/fs/cgroup" : Concat("/sys/fs/cgroup/", controller);
     for (; group.size() > 1 && group.front() == '/'; group = group.substr(0, group.rfind('/'))) {
       folders.push_back(Concat(root, group));
@@ -80,6 +79,14 @@ uint64_t UsableMemory() {
 
 int64_t NowNs() {
   return std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count();
+}
+
+std::string FormatTime(int64_t time_ns, const char* format, bool utc) {
+  const std::time_t seconds = time_ns / 1'000'000'000;
+  std::tm fields{};
+  utc ? gmtime_r(&seconds, &fields) : localtime_r(&seconds, &fields);
+  std::array<char, 64> text{};
+  return {text.data(), std::strftime(text.data(), text.size(), format, &fields)};
 }
 
 std::string Environment(const char* name) {

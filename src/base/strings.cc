@@ -27,13 +27,50 @@ size_t PrintableSize(Text text) {
 
 }  // namespace
 
-std::string Escape(Text text) {
+std::vector<Text> SplitList(Text list, char separator) {
+  std::vector<Text> items;
+  for (Halves rest = {.head = {}, .tail = list}; !rest.tail.empty();) {
+    rest = Cut(rest.tail, separator);
+    if (!rest.head.empty()) items.push_back(rest.head);
+  }
+  return items;
+}
+
+bool ListHas(Text list, char separator, Text item) {
+  return std::ranges::count(SplitList(list, separator), item) > 0;
+}
+
+std::string Join(const std::vector<std::string>& items, Text separator) {
+  std::string joined;
+  for (const std::string& item : items)
+    joined += Concat(&item == items.data() ? "" : separator, item);
+  return joined;
+}
+
+std::string PadLeft(Text text, size_t width, char padding) {
+  return std::string(width - std::min(width, text.size()), padding).append(text);
+}
+
+std::string PadRight(Text text, size_t width) {
+  return std::string(text).append(width - std::min(width, text.size()), ' ');
+}
+
+std::string ShellQuote(Text text) {
+  std::string quoted = "'";
+  for (const char byte : text) quoted += byte == '\'' ? "'\\''" : std::string(1, byte);
+  return quoted + "'";
+}
+
+std::string HexByte(char byte) {
   constexpr Text kHex = "0123456789abcdef";
+  return {kHex[byte >> 4 & 15], kHex[byte & 15]};
+}
+
+std::string Escape(Text text) {
   std::string escaped;
   while (!text.empty()) {
     const size_t size = PrintableSize(text);
-    const auto byte = static_cast<unsigned char>(text.front());
-    escaped += size > 0 ? text.substr(0, size) : Concat("\\x", kHex[byte >> 4], kHex[byte & 15]);
+    escaped += size > 0 ? text.substr(0, size) : Concat("\\x", HexByte(text.front()));
     text.remove_prefix(std::max<size_t>(size, 1));
   }
   return escaped;

@@ -3,6 +3,7 @@
 #include <concepts>
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "tusk/text.h"
 
@@ -22,6 +23,20 @@ std::string Concat(const Parts&... parts) {
   (append(parts), ...);
   return joined;
 }
+
+// The items of a list such as "a,b". Empty ones are left out.
+std::vector<Text> SplitList(Text list, char separator);
+bool ListHas(Text list, char separator, Text item);
+std::string Join(const std::vector<std::string>& items, Text separator);
+
+std::string PadLeft(Text text, size_t width, char padding = ' ');
+std::string PadRight(Text text, size_t width);
+
+// Two lower-case digits.
+std::string HexByte(char byte);
+
+// As one word of a shell command.
+std::string ShellQuote(Text text);
 
 // Writes all but printable UTF-8 as \xNN, so that a name or a record cannot drive the terminal.
 std::string Escape(Text text);

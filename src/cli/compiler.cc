@@ -1,16 +1,16 @@
 #include "cli/compiler.h"
 
 #include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 #include <wordexp.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <set>
 
 #include "base/interrupt.h"
 #include "base/machine.h"
+#include "base/process.h"
 #include "base/strings.h"
 #include "cli/public_headers.h"
 #include "fs/local/descriptor.h"
@@ -72,17 +72,13 @@ Compiler::Compiler()
 
 std::vector<std::string> Compiler::Programs() const {
   std::vector<std::string> programs;
-  const std::string search_path = Environment("PATH");
   for (const std::string& word : command_) {
     if (word.find('/') != Text::npos) {
       programs.push_back(word);
       continue;
     }
     // Every match counts, since the first may be a wrapper that runs the next.
-    for (Text rest = search_path; !rest.empty(); rest = Cut(rest, ':').tail) {
-      std::string program = JoinPath(Cut(rest, ':').head, word);
-      if (access(program.c_str(), X_OK) == 0) programs.push_back(std::move(program));
-    }
+    std::ranges::move(FindOnPath(word, Environment("PATH")), std::back_inserter(programs));
   }
   return programs;
 }
@@ -131,27 +127,19 @@ Compiler::Output Compiler::Compile(const std::string& source, const std::string&
 
 void Compiler::Run(const std::vector<std::string>& before_flags,
                    const std::vector<std::string>& after_flags, const std::string& source) const {
-  std::vector<char*> argv;
-  for (const auto* words : {&command_, &before_flags, &flags_, &after_flags}) {
-    for (const std::string& word : *words) argv.push_back(const_cast<char*>(word.c_str()));
-  }
-  argv.push_back(nullptr);
-
   // Standard input and output are the job's data.
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-  pid_t child = 0;
-  const int failure = posix_spawnp(&child, argv[0], &actions, nullptr, argv.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (failure != 0) {
-    throw Error(
-        ErrorCode::kNotFound, "run the compiler", command_.front(),
-        Error::FromErrno(failure, {}, {}).cause() + "; install g++, or name another in CXX");
+  SpawnOptions options = {.words = {},
+                          .streams = {SpawnOptions::kNullDevice, STDERR_FILENO, STDERR_FILENO}};
+  for (const auto* words : {&command_, &before_flags, &flags_, &after_flags}) {
+    options.words.insert(options.words.end(), words->begin(), words->end());
   }
-  int status = -1;
-  TEMP_FAILURE_RETRY(waitpid(child, &status, 0));
+  int status = 0;
+  try {
+    status = Process(options).Wait();
+  } catch (const std::system_error& error) {
+    throw Error(ErrorCode::kNotFound, "run the compiler", command_.front(),
+                error.code().message() + "; install g++, or name another in CXX");
+  }
   CheckInterrupt();
   if (status != 0) throw Error(ErrorCode::kJobFailed, "compile", source, "see the messages above");
 }

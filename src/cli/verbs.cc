@@ -29,8 +29,11 @@ constexpr std::array kVerbs = {
          "IN... OUT          Find each year's extremes in NCDC records"},
     Verb{"run", RunSourceMain, "JOB.cpp IN... OUT  Compile and run your own job"},
     Verb{"hdfs", HdfsMain, "dfs -ls /          Use files as Hadoop does"},
-    Verb{"hadoop", HadoopMain, "fs -ls /           The same"},
-    Verb{"env", EnvMain, "                   Put those two on PATH, with eval \"$(tusk env)\""},
+    Verb{"mapred", MapredMain,
+         "streaming ...      Run a job whose mapper and reducer are programs"},
+    Verb{"hadoop", HadoopMain, "fs | jar ...       Either of those, or Hadoop's examples"},
+    Verb{"yarn", YarnMain, "jar ...            As hadoop jar"},
+    Verb{"env", EnvMain, "                   Put those four on PATH, with eval \"$(tusk env)\""},
 };
 
 std::string Overview() {

@@ -41,7 +41,18 @@ std::string HadoopUser() {
 
 std::string HadoopHome() { return NormalPath("/user/" + HadoopUser()); }
 
-bool ClusterIsConfigured() { return !Environment("HADOOP_CONF_DIR").empty(); }
+std::string QualifiedName(const Location& file) {
+  const bool is_local = file.file_system == &LocalFileSystem();
+  return Concat(is_local ? "file:" : Concat("hdfs://", kEmbeddedHost), file.path);
+}
+
+bool ClusterIsConfigured() {
+  const std::string folder = Environment("HADOOP_CONF_DIR");
+  if (folder.empty()) return false;
+  const std::string site = LocalFileSystem().Name(JoinPath(folder, "core-site.xml"));
+  const std::optional<FileStatus> file = LocalFileSystem().Stat(site);
+  return !file || file->size != kEmbeddedSite.size() || ReadWholeFile(site) != kEmbeddedSite;
+}
 
 Location Resolve(Text name) {
   if (name.empty()) throw Error(ErrorCode::kUsage, "a path is empty");
@@ -61,8 +72,8 @@ Location Resolve(Text name) {
                 "HADOOP_CONF_DIR names a cluster, and this tusk cannot reach one; unset it to use "
                 "the embedded store");
   }
-  const std::string hosts = Concat(",", Environment("TUSK_EMBEDDED_HOSTS"), ",");
-  if (!uri->authority.empty() && hosts.find(Concat(",", uri->authority, ",")) == Text::npos) {
+  if (!uri->authority.empty() &&
+      !ListHas(Environment("TUSK_EMBEDDED_HOSTS"), ',', uri->authority)) {
     throw Error(ErrorCode::kUnsupported, "use", name,
                 Concat("this tusk cannot reach a server; if you mean the embedded store, write "
                        "hdfs:///, or add ",

@@ -20,6 +20,8 @@ bool IsHidden(const FileStatus& file) {
   return name.starts_with('.') || name.starts_with('_') || name.ends_with("._COPYING_");
 }
 
+bool IsGlob(Text path) { return path.find_first_of("*?[{") != Text::npos; }
+
 // The alternatives of the first group in braces, each with the text around it. Empty if none.
 std::vector<std::string> ExpandFirstBraces(Text pattern) {
   std::vector<size_t> marks;  // The opening brace, and the commas directly inside it.
@@ -96,7 +98,8 @@ std::vector<FileStatus> GlobWithoutBraces(FileSystem& file_system, Text pattern,
 
 class TreeWalk {
  public:
-  explicit TreeWalk(FileSystem& file_system) : file_system_(file_system) {}
+  explicit TreeWalk(FileSystem& file_system, std::optional<Subfolders> as_hadoop = std::nullopt)
+      : file_system_(file_system), as_hadoop_(as_hadoop) {}
 
   // NOLINTNEXTLINE(misc-no-recursion): the length of a path bounds the depth.
   void Add(FileStatus file) {
@@ -109,13 +112,21 @@ class TreeWalk {
                   "it is a pipe, socket or device; move it out of the folder, or name it outright");
     }
     if (file.type != FileType::kFolder) return files_.push_back(std::move(file));
+    if (!ancestors_.empty() && as_hadoop_ == Subfolders::kSkip) return;
+    if (!ancestors_.empty() && as_hadoop_ == Subfolders::kRefuse) {
+      throw Error(ErrorCode::kUnsupported,
+                  Concat("Not a file: ", Escape(QualifiedName({&file_system_, file.path})),
+                         "\nTo read subfolders, give -D "
+                         "mapreduce.input.fileinputformat.input.dir.recursive=true."));
+    }
     if (std::ranges::count(ancestors_, file.id) > 0) {
       throw Error(ErrorCode::kUnsupported, "read", file_system_.Name(file.path),
                   "it links back to a folder above it");
     }
     CheckInterrupt();
     ancestors_.push_back(file.id);
-    for (FileStatus& child : file_system_.List(file.path)) {
+    for (FileStatus& child :
+         as_hadoop_ ? ListAsHadoop(file_system_, file.path) : file_system_.List(file.path)) {
       if (!IsHidden(child)) Add(std::move(child));
     }
     ancestors_.pop_back();
@@ -125,6 +136,7 @@ class TreeWalk {
 
  private:
   FileSystem& file_system_;
+  std::optional<Subfolders> as_hadoop_;
   std::vector<uint64_t> ancestors_;
   std::vector<FileStatus> files_;
 };
@@ -176,9 +188,8 @@ std::vector<FileStatus> FindInputFiles(const Location& input) {
     std::vector<FileStatus> matches =
         Glob(*input.file_system, input.path, /*matches_dot_files=*/false);
     if (matches.empty()) {
-      const bool is_glob = input.path.find_first_of("*?[{") != std::string::npos;
       throw Error(ErrorCode::kNotFound, "read", input.file_system->Name(input.path),
-                  Concat(is_glob ? "no file matches it" : "No such file or directory",
+                  Concat(IsGlob(input.path) ? "no file matches it" : "No such file or directory",
                          HintAtOtherFileSystem(input)));
     }
     for (FileStatus& match : matches) {
@@ -191,6 +202,35 @@ std::vector<FileStatus> FindInputFiles(const Location& input) {
                 "it holds no file (names that start with . or _ are skipped)");
   }
   return files;
+}
+
+std::vector<FileStatus> ListAsHadoop(FileSystem& file_system, const std::string& folder) {
+  std::vector<FileStatus> files = file_system.List(folder);
+  if (&file_system == &LocalFileSystem()) return files;
+  // HDFS compares names as Java's bytes, which are signed.
+  const auto is_before = [](const FileStatus& a, const FileStatus& b) {
+    const auto as_signed = [](char byte) { return static_cast<int8_t>(byte); };
+    return std::ranges::lexicographical_compare(a.path, b.path, {}, as_signed, as_signed);
+  };
+  if (!std::ranges::is_sorted(files, is_before)) std::ranges::sort(files, is_before);
+  return files;
+}
+
+std::vector<FileStatus> FindHadoopInputFiles(const Location& input, Subfolders subfolders) {
+  std::vector<FileStatus> matches =
+      Glob(*input.file_system, input.path, /*matches_dot_files=*/true);
+  const bool has_hidden = std::erase_if(matches, IsHidden) > 0;
+  if (matches.empty()) {
+    const std::string name = Escape(QualifiedName(input));
+    throw Error(ErrorCode::kNotFound,
+                Concat(IsGlob(input.path) ? Concat("Input Pattern ", name, " matches 0 files")
+                                          : Concat("Input path does not exist: ", name),
+                       has_hidden ? "\nHadoop skips names that start with . or _."
+                                  : HintAtOtherFileSystem(input)));
+  }
+  TreeWalk walk(*input.file_system, subfolders);
+  for (FileStatus& match : matches) walk.Add(std::move(match));
+  return walk.TakeFiles();
 }
 
 }  // namespace tusk

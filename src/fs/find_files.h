@@ -20,4 +20,13 @@ std::string HintAtOtherFileSystem(const Location& missing);
 // `.*`, `_*` or `*._COPYING_` are read only when they are named outright.
 std::vector<FileStatus> FindInputFiles(const Location& input);
 
+// A folder's entries in the order that Hadoop lists them.
+std::vector<FileStatus> ListAsHadoop(FileSystem& file_system, const std::string& folder);
+
+enum class Subfolders : uint8_t { kRefuse, kSkip, kRead };
+
+// The files that an input stands for in Hadoop: it is always a glob, names that start with . or _
+// are never read, and a folder may be empty. Failures have Hadoop's words.
+std::vector<FileStatus> FindHadoopInputFiles(const Location& input, Subfolders subfolders);
+
 }  // namespace tusk

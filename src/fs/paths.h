@@ -22,9 +22,21 @@ std::string NormalPath(Text path);
 // Of a normal path. The root is its own parent.
 std::string ParentPath(Text path);
 
+// What messages call the embedded store: the address that tutorials use.
+inline constexpr Text kEmbeddedHost = "localhost:9000";
+
+// With its scheme and host, as Hadoop writes a path. `file.path` is absolute.
+std::string QualifiedName(const Location& file);
+
 // HADOOP_USER_NAME, or else the login name.
 std::string HadoopUser();
 std::string HadoopHome();
+
+// What `tusk env` puts in core-site.xml. Scripts often point HADOOP_CONF_DIR at it.
+inline constexpr Text kEmbeddedSite =
+    "<?xml version=\"1.0\"?>\n"
+    "<!-- While this file is unchanged, it stands for tusk's embedded store. -->\n"
+    "<configuration>\n</configuration>\n";
 
 // Whether a cluster is configured, which makes its file system the default one.
 bool ClusterIsConfigured();

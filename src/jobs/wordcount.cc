@@ -105,7 +105,7 @@ void Count(const mr::Arguments& arguments) {
 }
 
 void RunWordCount(const mr::Arguments& arguments) {
-  if (!arguments.config.Has(kTop)) return Count<CountAll>(arguments);
+  if (!arguments.config.Has(kTop)) return CountWords(arguments);
   const int64_t top = ParseInt(arguments.config.Get(kTop)).value_or(0);
   if (top < 1 || top > kLargestTop) {
     throw Error(ErrorCode::kUsage, "--top must be from 1 to " + std::to_string(kLargestTop));
@@ -114,6 +114,8 @@ void RunWordCount(const mr::Arguments& arguments) {
 }
 
 }  // namespace
+
+void CountWords(const mr::Arguments& arguments) { Count<CountAll>(arguments); }
 
 int WordCountMain(int argc, char** argv) {
   return mr::Main(

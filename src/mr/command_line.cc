@@ -28,7 +28,7 @@ std::vector<Option> WithCommonOptions(std::vector<Option> options) {
   add("--overwrite", property::kOverwrite, "Replace OUT, once the new output is whole");
   add("--skip-bad", property::kSkipBad, "Skip bad records, and report them");
   add("--encoding", property::kEncoding, "Turn the input from this encoding into UTF-8", "NAME");
-  add("--compress", property::kCodec, "Compress the output with gzip, bzip2 or zstd", "CODEC");
+  add("--compress", property::kCodec, "gzip, bzip2, zstd, deflate, snappy or lz4", "CODEC");
   add("--reducers", property::kReducers, "Write N parts (default: 1)", "N");
   add("--threads", property::kThreads, "Use N threads (default: one for each core)", "N");
   add("--memory", property::kMemory, "Spill past this, such as 4G (default: half)", "SIZE");
@@ -56,9 +56,7 @@ std::string Help(Text program, Text summary, const std::vector<Option>& options)
 void CheckChoices(const Config& config, const std::vector<Option>& options) {
   for (const Option& option : options) {
     if (option.value_name.find('|') == Text::npos || !config.Has(option.property)) continue;
-    const std::string value = config.Get(option.property);
-    if (value.find('|') != Text::npos ||
-        Concat("|", option.value_name, "|").find(Concat("|", value, "|")) == Text::npos) {
+    if (!ListHas(option.value_name, '|', config.Get(option.property))) {
       throw Error(ErrorCode::kUsage, Concat(option.flag, " must be one of ", option.value_name));
     }
   }
@@ -143,7 +141,7 @@ int Main(int argc, char** argv, void (*driver)(const Arguments& arguments), cons
     const std::vector<Option> options = WithCommonOptions(usage.options);
     if (const std::optional<Arguments> arguments = Parse(argc, argv, options)) {
       // A chain of jobs would otherwise learn only at its end that it cannot write.
-      NewTextOutput(arguments->config, arguments->output)->Check(arguments->inputs);
+      NewOutputFormat(arguments->config, arguments->output)->Check(arguments->inputs);
       driver(*arguments);
     } else {
       PrintText(Help(argv[0], usage.summary, options));

@@ -23,6 +23,11 @@ struct Split {
   bool divisible = false;  // Whether every part of [begin, end) is a split too.
   bool read_once = false;  // As a pipe is.
   size_t mapper = 0;
+
+  // What its mapper is told, which stays the same if the split is divided.
+  uint64_t task = 0;
+  uint64_t task_start = 0;
+  uint64_t task_length = 0;
 };
 
 class RecordReader {
@@ -45,7 +50,7 @@ class InputFormat {
   virtual ~InputFormat() = default;
 
   // They depend on the input and the split properties alone.
-  virtual std::vector<Split> Splits(const std::string& input) const = 0;
+  virtual std::vector<Split> Splits(const std::vector<detail::JobInput>& inputs) const = 0;
   virtual std::unique_ptr<RecordReader> Open(const Split& split) const = 0;
   // Where the split's record number `record` is, such as "a.txt:12". It may read the source again.
   virtual std::string Locate(const Split& split, uint64_t record) const = 0;
@@ -66,9 +71,10 @@ class PendingOutput {
   virtual void Commit() = 0;
 };
 
-struct PartName {
+struct Part {
   bool from_reducer = true;
   size_t index = 0;
+  detail::Layout layout;  // Of its records.
 };
 
 // Thread-safe.
@@ -82,8 +88,11 @@ class OutputFormat {
   // Throws unless the output can be written without loss to it or to `inputs`.
   virtual void Check(const std::vector<std::string>& inputs) const = 0;
   virtual std::unique_ptr<PendingOutput> Begin() const = 0;
-  virtual std::unique_ptr<OutputStream> OpenPart(const std::string& workspace, PartName part,
+  virtual std::unique_ptr<OutputStream> OpenPart(const std::string& workspace, Part part,
                                                  size_t threads) const = 0;
+  // Turns records into the bytes that a part's stream takes.
+  virtual void Encode(const detail::JobKernels& kernels, const detail::Records& records,
+                      detail::ByteBuilder& out) const = 0;
   // Whether the parts share one stream, and so must be written one after another.
   virtual bool sequential() const = 0;
 };
@@ -91,7 +100,8 @@ class OutputFormat {
 // The name of standard input and standard output.
 inline constexpr Text kStandardStream = "-";
 
-std::unique_ptr<InputFormat> NewTextInput(const Config& config, const Settings& settings);
-std::unique_ptr<OutputFormat> NewTextOutput(const Config& config, const std::string& output);
+// Each makes the format that the properties name.
+std::unique_ptr<InputFormat> NewInputFormat(const Config& config);
+std::unique_ptr<OutputFormat> NewOutputFormat(const Config& config, const std::string& output);
 
 }  // namespace tusk::mr

@@ -57,7 +57,10 @@ class MapWorker final : public EngineTask<detail::MapTask> {
   void IgnoreBadRecords() { ignores_bad_records_ = true; }
 
   bool NextInput() override;
-  Text input_path() const override { return feed_->split.source; }
+  uint64_t index() const override { return feed_->split.task; }
+  SplitInfo split() const override {
+    return {feed_->split.source, feed_->split.task_start, feed_->split.task_length};
+  }
   void BadRecord(Text cause) override;
   void Drain() override;
 

@@ -6,8 +6,10 @@
 
 namespace tusk::mr {
 
-PartWriter::PartWriter(RunningJob& job, PartName part, size_t threads)
-    : stream_(job.output->OpenPart(job.plan.workspace, part, threads)),
+PartWriter::PartWriter(RunningJob& job, size_t index, size_t threads)
+    : stream_(job.output->OpenPart(job.plan.workspace,
+                                   {job.kernels.reduce != nullptr, index, job.kernels.job_output},
+                                   threads)),
       most_early_size_(std::min<uint64_t>(job.settings.memory / 32, threads * (size_t{16} << 20))) {
 }
 
@@ -54,10 +56,9 @@ void PartWriter::Cancel() {
 }
 
 PartSink::PartSink(const RunningJob& job, PartWriter& writer, Tally& tally)
-    : kernels_(job.kernels),
+    : job_(job),
       writer_(writer),
       bytes_written_(tally.counters.Find(counter::kOutputFormat, counter::kBytesWritten)),
-      separator_(job.plan.config.Get(property::kSeparator, "\t")),
       write_size_(std::min<uint64_t>(job.settings.memory / 64 / job.settings.threads, 2 << 20)) {}
 
 void PartSink::Drain(detail::RecordBuilder& records) {
@@ -75,7 +76,7 @@ void PartSink::Print(detail::RecordBuilder& records) {
   const bool has_text_value = records.values.view().width == detail::kVariable;
   text_.set_padded_source(
       (has_text_value ? records.values : records.keys).view().Bytes(records.count));
-  kernels_.print(records.view(), separator_, text_);
+  job_.output->Encode(job_.kernels, records.view(), text_);
   records.Clear();
 }
 

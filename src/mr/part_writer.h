@@ -15,7 +15,7 @@ namespace tusk::mr {
 // thread that is ahead of its turn leaves its bytes here and goes on, while there is room.
 class PartWriter {
  public:
-  PartWriter(RunningJob& job, PartName part, size_t threads);
+  PartWriter(RunningJob& job, size_t index, size_t threads);
 
   uint64_t TakeTicket() { return next_ticket_++; }
   // `last` ends the ticket.
@@ -58,10 +58,9 @@ class PartSink final : public Sink {
   void Print(detail::RecordBuilder& records);
   void Write(bool last);
 
-  const detail::JobKernels& kernels_;
+  const RunningJob& job_;
   PartWriter& writer_;
   Counter bytes_written_;
-  const std::string separator_;
   const size_t write_size_;
   detail::ByteBuilder text_;
   uint64_t ticket_ = 0;

@@ -1,7 +1,5 @@
 #include "mr/progress.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <chrono>
 
@@ -10,9 +8,8 @@
 
 namespace tusk::mr {
 
-void Progress::Show(bool prints_output) {
-  const bool as_bar = isatty(STDERR_FILENO) == 1 && !prints_output;
-  thread_ = std::thread([this, as_bar] { Report(as_bar); });
+void Progress::Show(Style style) {
+  thread_ = std::thread([this, style] { Report(style); });
 }
 
 void Progress::Hide() {
@@ -32,16 +29,23 @@ void Progress::StartPhase(Text name, uint64_t total) {
   done_ = 0;
 }
 
-void Progress::Report(bool as_bar) {
+void Progress::Report(Style style) {
+  const bool as_bar = style == Style::kBar;
   constexpr Text kClearLine = "\r\x1b[K";
   constexpr size_t kBarWidth = 40;
-  const std::chrono::milliseconds interval(as_bar ? 250 : 5000);
+  const std::chrono::milliseconds interval(as_bar ? 250 : 3000);
   bool drawn = false;
   std::unique_lock lock(mutex_);
   while (!hidden_.wait_for(lock, interval, [this] { return hiding_; })) {
     if (phase_.empty()) continue;
     const uint64_t percent = total_ == 0 ? 0 : std::min<uint64_t>(100, done_ * 100 / total_);
     const std::string amount = total_ == 0 ? FormatBytes(done_) : Concat(percent, "%");
+    if (style == Style::kHadoop) {
+      const bool maps = phase_ == "map";
+      LogAsHadoop(LogLevel::kInfo, "mapreduce.Job",
+                  Concat(" map ", maps ? percent : 100, "% reduce ", maps ? 0 : percent, "%"));
+      continue;
+    }
     if (!as_bar) {
       Log(Concat(phase_, " ", amount, "\n"));
       continue;

@@ -19,8 +19,9 @@ class Progress {
   Progress& operator=(const Progress&) = delete;
   ~Progress() { Hide(); }
 
-  // A bar would be mixed up with output that goes to the same terminal.
-  void Show(bool prints_output);
+  enum class Style : uint8_t { kBar, kLines, kHadoop };
+
+  void Show(Style style);
   void Hide();
 
   // `name` is a literal. A `total` of zero is unknown, and the work done is shown as bytes.
@@ -28,7 +29,7 @@ class Progress {
   void Advance(uint64_t amount) { done_.fetch_add(amount, std::memory_order_relaxed); }
 
  private:
-  void Report(bool as_bar);
+  void Report(Style style);
 
   std::atomic<uint64_t> done_ = 0;
   std::thread thread_;

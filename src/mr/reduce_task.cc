@@ -11,6 +11,7 @@ void ReduceWorker::Run(void (*kernel)(detail::ReduceTask&)) {
   try {
     kernel(*this);
   } catch (...) {
+    job().failed = true;
     RethrowFromJob([this] { return Where(); });
   }
 }
@@ -29,7 +30,7 @@ void ReduceWorker::SetInput(const detail::Records& records, uint64_t first_posit
 std::string ReduceWorker::Where() const {
   if (input.count == 0) return Concat("reducer ", partition_);
   detail::ByteBuilder key;
-  job().kernels.print_map_key(input.keys[group_start], key);
+  job().kernels.print_map_key(input.keys[group_start], ", ", key);
   return Concat("key ", Quote(key.view()));
 }
 
@@ -67,6 +68,8 @@ detail::Records BatchCombiner::Combine(const detail::Records& sorted) {
   AllowMore();
   pending_ = sorted;
   Run(job().kernels.combine);
+  tally().Count(counter::kCombineInput, sorted.count);
+  tally().Count(counter::kCombineOutput, output.count);
   return output.view();
 }
 

@@ -13,6 +13,7 @@ class ReduceWorker : public EngineTask<detail::ReduceTask> {
   // Runs a fresh reducer until NextInput returns false.
   void Run(void (*kernel)(detail::ReduceTask&));
   void BadRecord(Text cause) override;
+  uint64_t index() const override { return partition_; }
 
  protected:
   ReduceWorker(RunningJob& job, detail::Layout layout, Tally& tally, uint32_t partition)

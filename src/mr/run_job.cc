@@ -3,11 +3,13 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <optional>
 
 #include "base/interrupt.h"
-#include "base/log.h"
+#include "base/machine.h"
 #include "base/strings.h"
+#include "mr/job_report.h"
 #include "mr/local/local_runner.h"
 #include "mr/range_sample.h"
 #include "mr/scratch_folder.h"
@@ -33,21 +35,15 @@ const JobRunner& ChooseRunner(const Config& config) {
 
 std::vector<Split> ListSplits(const detail::JobRequest& request, const InputFormat& format) {
   if (request.inputs.empty()) throw Error(ErrorCode::kUsage, "the job has no input; call AddInput");
-  if (std::ranges::count(request.inputs, kStandardStream, &detail::JobRequest::Input::path) > 1) {
+  if (std::ranges::count(request.inputs, kStandardStream, &detail::JobInput::path) > 1) {
     throw Error(ErrorCode::kUsage, "standard input can be read only once");
   }
-  std::vector<Split> splits;
-  for (const auto& [path, mapper] : request.inputs) {
-    for (Split& split : format.Splits(path)) {
-      split.mapper = mapper;
-      splits.push_back(std::move(split));
-    }
-  }
-  return splits;
+  return format.Splits(request.inputs);
 }
 
 // Replaces each pipe with a copy of it, kept in `scratch`.
 void SpoolPipes(JobPlan& plan, const InputFormat& format, std::optional<ScratchFolder>& scratch) {
+  if (std::ranges::none_of(plan.splits, &Split::read_once)) return;
   std::vector<Split> splits;
   for (const Split& split : plan.splits) {
     if (!split.read_once) {
@@ -62,29 +58,16 @@ void SpoolPipes(JobPlan& plan, const InputFormat& format, std::optional<ScratchF
     }
   }
   plan.splits = std::move(splits);
+  for (uint64_t task = 0; Split & split : plan.splits) split.task = task++;
 }
 
-std::string DescribeSkipped(const Tally& tally) {
-  const int64_t count = tally.counters.Get(counter::kFramework, counter::kSkipped);
-  if (count == 0) return {};
-  const bool shows_all = std::cmp_equal(count, tally.first_skipped().size());
-  std::string text = Concat("Skipped ", count, count == 1 ? " bad record" : " bad records",
-                            shows_all ? ":\n" : ", the first of them:\n");
-  for (const Tally::Skipped& skipped : tally.first_skipped()) {
-    text += Concat("  ", skipped.describe(), "\n");
-  }
-  return text;
-}
-
-std::string DescribeCounters(const Counters& counters) {
-  std::string text = Concat("Counters: ", counters.entries().size(), "\n");
-  const std::string* group = nullptr;
-  for (const auto& [name, value] : counters.entries()) {
-    if (group == nullptr || *group != name.first) text += Concat("\t", Escape(name.first), "\n");
-    group = &name.first;
-    text += Concat("\t\t", Escape(name.second), "=", value, "\n");
-  }
-  return text;
+std::string NewJobId() {
+  static std::atomic<int> started = 0;
+  // Hadoop's has the time at which its cluster started. Two processes may start in the same
+  // instant.
+  static const std::string cluster =
+      Concat(NowNs() / 1'000'000'000, PadLeft(Concat(getpid() % 1000), 3, '0'));
+  return Concat("job_", cluster, "_", PadLeft(Concat(++started), 4, '0'));
 }
 
 }  // namespace
@@ -108,32 +91,42 @@ mr::Counters detail::RunJob(const JobRequest& request) {
   if (kernels.reduce == nullptr) plan.config.SetInt(mr::property::kReducers, 1);
   if (mr::IsInScratchFolder(plan.output)) {
     plan.config.Set(mr::property::kSeparator, "\t").Set(mr::property::kCompress, "false");
+    // A SequenceFile is read back as the same lines.
+    if (mr::StockClass(plan.config.Get(mr::property::kOutputFormat)) !=
+        "SequenceFileOutputFormat") {
+      plan.config.Set(mr::property::kOutputFormat, "TextOutputFormat");
+    }
   }
 
   const mr::JobRunner& runner = mr::ChooseRunner(plan.config);
   mr::RunningJob job(plan, kernels);
   std::vector<std::string> sources;
-  for (const JobRequest::Input& input : request.inputs) sources.push_back(input.path);
+  for (const JobInput& input : request.inputs) sources.push_back(input.path);
   for (const auto& [name, path] : request.side_files) sources.push_back(path);
   job.output->Check(sources);
   plan.splits = mr::ListSplits(request, *job.input);
   const std::unique_ptr<mr::PendingOutput> output = job.output->Begin();
   plan.workspace = output->workspace();
 
-  if (!job.settings.quiet) {
-    job.progress.Show(plan.output == mr::kStandardStream && isatty(STDOUT_FILENO) == 1);
+  plan.config.Set(mr::property::kJobId, mr::NewJobId());
+  if (!plan.workspace.empty()) {
+    plan.config.Set(mr::property::kWorkspace,
+                    "file:" + std::filesystem::absolute(plan.workspace).native());
   }
-  const bool samples = job.settings.reducers > 1 && kernels.partition == nullptr;
-  std::optional<mr::ScratchFolder> scratch;
-  if (samples || !runner.in_process()) mr::SpoolPipes(plan, *job.input, scratch);
-  if (samples) plan.boundaries = mr::SampleBoundaries(job);
-  runner.Run(job);
 
-  const std::string skipped = mr::DescribeSkipped(job.tally());
-  CheckInterrupt();
-  output->Commit();
-  job.progress.Hide();
-  Log(skipped + (job.settings.quiet ? "" : mr::DescribeCounters(job.tally().counters)));
+  std::optional<mr::ScratchFolder> scratch;  // The report may read a copied pipe again.
+  mr::RunAndReport(
+      job,
+      [&] {
+        const bool samples = job.settings.reducers > 1 && kernels.partition == nullptr;
+        if (samples || !runner.in_process()) mr::SpoolPipes(plan, *job.input, scratch);
+        if (samples) plan.boundaries = mr::SampleBoundaries(job);
+        runner.Run(job);
+      },
+      [&] {
+        CheckInterrupt();
+        output->Commit();
+      });
   return job.tally().counters;
 }
 

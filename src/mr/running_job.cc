@@ -13,8 +13,8 @@ RunningJob::RunningJob(const JobPlan& plan, const detail::JobKernels& kernels)
     : plan(plan),
       kernels(kernels),
       settings(plan.config),
-      input(NewTextInput(plan.config, settings)),
-      output(NewTextOutput(plan.config, plan.output)) {
+      input(NewInputFormat(plan.config)),
+      output(NewOutputFormat(plan.config, plan.output)) {
   for (const auto& [name, path] : plan.side_files) {
     side_files_[name] = ReadWholeFile(path, settings.memory);
   }

@@ -5,6 +5,8 @@
 #include <mutex>
 #include <string>
 
+#include "base/interrupt.h"
+#include "base/parallel.h"
 #include "mr/formats.h"
 #include "mr/job_plan.h"
 #include "mr/progress.h"
@@ -32,6 +34,7 @@ class RunningJob {
   const std::unique_ptr<InputFormat> input;
   const std::unique_ptr<OutputFormat> output;
   Progress progress;
+  std::atomic<bool> failed = false;  // Set once a task has failed.
 
  private:
   std::map<std::string, std::string, std::less<>> side_files_;
@@ -67,6 +70,10 @@ class EngineTask : public Base {
   const Config& config() const override { return job_.plan.config; }
   Counters& counters() override { return tally_.counters; }
   Text SideFile(Text name) override { return job_.SideFile(name); }
+  void CheckStopped() const override {
+    CheckInterrupt();
+    if (job_.failed) throw Cancelled();
+  }
 
  protected:
   RunningJob& job() const { return job_; }

@@ -40,7 +40,18 @@ std::string DefaultScratch() {
   return folder.empty() ? "/var/tmp" : folder;
 }
 
+Rules GetRules(const Config& config) {
+  const std::string name = config.Get(property::kRules);
+  if (name == "mapred") return Rules::kMapred;
+  return name == "mapreduce" ? Rules::kMapreduce : Rules::kTusk;
+}
+
 }  // namespace
+
+Text StockClass(Text name) {
+  name = Trim(name);
+  return name.starts_with("org.apache.hadoop.") ? name.substr(name.rfind('.') + 1) : name;
+}
 
 Settings::Settings(const Config& config)
     : memory(GetMemory(config)),
@@ -48,6 +59,9 @@ Settings::Settings(const Config& config)
       reducers(static_cast<uint32_t>(GetCount(config, property::kReducers, "--reducers", 99'999))),
       skip_bad(config.GetBool(property::kSkipBad, false)),
       quiet(config.GetBool(property::kQuiet, false)),
-      scratch(config.Get(property::kScratch, DefaultScratch())) {}
+      scratch(config.Get(property::kScratch, DefaultScratch())),
+      rules(GetRules(config)),
+      // A record is copied several times on its way, by each thread.
+      longest_line(std::clamp(memory / 16, uint64_t{1} << 20, kLongestLine)) {}
 
 }  // namespace tusk::mr

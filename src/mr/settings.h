@@ -24,11 +24,42 @@ inline constexpr Text kMaxSplit = "mapreduce.input.fileinputformat.split.maxsize
 inline constexpr Text kSeparator = "mapreduce.output.textoutputformat.separator";
 inline constexpr Text kCompress = "mapreduce.output.fileoutputformat.compress";
 inline constexpr Text kCodec = "mapreduce.output.fileoutputformat.compress.codec";
+inline constexpr Text kCompressionType = "mapreduce.output.fileoutputformat.compress.type";
+inline constexpr Text kInputFormat = "mapreduce.job.inputformat.class";
+inline constexpr Text kOutputFormat = "mapreduce.job.outputformat.class";
+inline constexpr Text kLinesPerMap = "mapreduce.input.lineinputformat.linespermap";
+inline constexpr Text kMarksSuccess = "mapreduce.fileoutputcommitter.marksuccessfuljobs";
+inline constexpr Text kPartPrefix = "mapreduce.output.basename";
+inline constexpr Text kLazyOutput = "tusk.output.lazy";
+
+// For Hadoop's commands.
+inline constexpr Text kRules = "tusk.rules";
+inline constexpr Text kMaps = "mapreduce.job.maps";
+inline constexpr Text kRecursive = "mapreduce.input.fileinputformat.input.dir.recursive";
+inline constexpr Text kIgnoresFolders =
+    "mapreduce.input.fileinputformat.input.dir.nonrecursive.ignore.subdirs";
+inline constexpr Text kNeedsTextKeys = "tusk.input.needs-text-keys";
+
+// The engine sets these, for tasks to read.
+inline constexpr Text kJobId = "mapreduce.job.id";
+inline constexpr Text kWorkspace = "mapreduce.task.output.dir";
 }  // namespace property
+
+// Whose conventions a job follows in finding and splitting files, naming parts, and logging.
+enum class Rules : uint8_t {
+  kTusk,
+  kMapred,     // Hadoop's older API, which Streaming uses. It also takes any bytes for text.
+  kMapreduce,  // Hadoop's newer one.
+};
+
+// "TextInputFormat" for that class in any of Hadoop's own packages. Any other name is left whole.
+Text StockClass(Text name);
 
 // The options that every job takes, checked and with their defaults filled in.
 struct Settings {
   explicit Settings(const Config& config);
+
+  static constexpr uint64_t kLongestLine = uint64_t{256} << 20;
 
   uint64_t memory;
   size_t threads;
@@ -36,6 +67,8 @@ struct Settings {
   bool skip_bad;
   bool quiet;
   std::string scratch;
+  Rules rules;
+  uint64_t longest_line;
 };
 
 }  // namespace tusk::mr

@@ -14,6 +14,8 @@ namespace counter {
 inline constexpr Text kFramework = "Map-Reduce Framework";
 inline constexpr Text kMapInput = "Map input records";
 inline constexpr Text kMapOutput = "Map output records";
+inline constexpr Text kCombineInput = "Combine input records";
+inline constexpr Text kCombineOutput = "Combine output records";
 inline constexpr Text kReduceGroups = "Reduce input groups";
 inline constexpr Text kReduceInput = "Reduce input records";
 inline constexpr Text kReduceOutput = "Reduce output records";

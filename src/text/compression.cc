@@ -13,7 +13,7 @@
 namespace tusk {
 namespace {
 
-constexpr std::array kCompressions = {&kGzip, &kBzip2, &kZstd};
+constexpr std::array kCompressions = {&kGzip, &kBzip2, &kZstd, &kDeflate, &kSnappy, &kLz4};
 
 class DecompressingStream final : public InputStream {
  public:
@@ -27,7 +27,7 @@ class DecompressingStream final : public InputStream {
   size_t Read(char* to, size_t size) override {
     while (true) {
       if (between_members_ && !StartMember()) return 0;
-      if (input_.empty()) Refill();
+      if (input_.size() < kMostHeldBack) Refill();
       const Decompressor::Step step = Decode(to, size);
       input_.remove_prefix(step.consumed);
       between_members_ = step.member_ended;
@@ -41,6 +41,7 @@ class DecompressingStream final : public InputStream {
 
  private:
   static constexpr size_t kInputSize = size_t{120} << 10;
+  static constexpr size_t kMostHeldBack = 64;  // By a decompressor that reads ahead.
   // ISA-L needs a member's header in one piece, and its extra field alone may take 64 KiB.
   static constexpr size_t kLongestHeader = size_t{68} << 10;
 
@@ -64,7 +65,8 @@ class DecompressingStream final : public InputStream {
   // Zeros may pad the end, as tape tools leave them. Anything else must be another member.
   bool StartMember() {
     if (input_.size() < kLongestHeader) Refill();
-    if (!input_.empty() && input_.front() != 0) return true;
+    if (!input_.empty() && (input_.front() != 0 || decompressor_->may_start_with_zero()))
+      return true;
     for (; !input_.empty(); input_ = {}, Refill()) {
       if (input_.find_first_not_of('\0') != Text::npos) {
         throw Error(ErrorCode::kCorrupt, "read", path_,
@@ -131,8 +133,9 @@ class CompressingStream final : public OutputStream {
 
 }  // namespace
 
-const Compression* CompressionOfFile(Text path) {
-  const std::string suffix = AsciiLowercase(path.substr(std::min(path.rfind('.'), path.size())));
+const Compression* CompressionOfFile(Text path, bool any_case) {
+  std::string suffix(path.substr(std::min(path.rfind('.'), path.size())));
+  if (any_case) suffix = AsciiLowercase(suffix);
   for (const Compression* compression : kCompressions) {
     if (suffix == compression->suffix) return compression;
   }
@@ -140,15 +143,16 @@ const Compression* CompressionOfFile(Text path) {
 }
 
 const Compression& CompressionNamed(Text name) {
+  if (name == Concat(kCodecPackage, "DeflateCodec")) return kDeflate;
   const std::string lower = AsciiLowercase(name);
   for (const Compression* compression : kCompressions) {
     if (lower == compression->name || lower == compression->suffix.substr(1) ||
-        name == Concat("org.apache.hadoop.io.compress.", compression->hadoop_class)) {
+        name == Concat(kCodecPackage, compression->hadoop_class)) {
       return *compression;
     }
   }
-  throw Error(ErrorCode::kUsage,
-              Concat("unknown compression ", Quote(name), "; use gzip, bzip2 or zstd"));
+  throw Error(ErrorCode::kUsage, Concat("unknown compression ", Quote(name, 200),
+                                        "; use gzip, bzip2, zstd, deflate, snappy or lz4"));
 }
 
 std::unique_ptr<InputStream> Decompress(std::unique_ptr<InputStream> stream,
@@ -157,8 +161,25 @@ std::unique_ptr<InputStream> Decompress(std::unique_ptr<InputStream> stream,
   return std::make_unique<DecompressingStream>(std::move(stream), compression, path, memory);
 }
 
+void DecompressWhole(Decompressor& decompressor, Text input, size_t most,
+                     detail::ByteBuilder& out) {
+  constexpr size_t kRoom = size_t{64} << 10;
+  for (Decompressor::Step step; !step.member_ended || !input.empty();) {
+    step = decompressor.Decode(input, out.Reserve(kRoom), kRoom);
+    input.remove_prefix(step.consumed);
+    out.Advance(step.produced);
+    if (out.size() > most) {
+      throw Error(ErrorCode::kLimit, Concat("a block expands to more than ", FormatBytes(most)));
+    }
+    if (!step.member_ended && step.consumed + step.produced == 0) {
+      throw Error(ErrorCode::kCorrupt, "a compressed block is truncated");
+    }
+  }
+}
+
 std::unique_ptr<OutputStream> Compress(std::unique_ptr<OutputStream> stream,
                                        const Compression& compression, size_t threads) {
+  if (compression.new_compressor != nullptr) return compression.new_compressor(std::move(stream));
   return std::make_unique<CompressingStream>(std::move(stream), compression, threads);
 }
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "tusk/detail/records.h"
 #include "tusk/stream.h"
 
 namespace tusk {
@@ -22,30 +23,43 @@ class Decompressor {
     bool member_ended = false;  // If so, the next call starts another member.
   };
   virtual Step Decode(Text input, char* output, size_t room) = 0;
+  // If not, zeros after a member are only padding.
+  virtual bool may_start_with_zero() const { return false; }
 };
+
+inline constexpr Text kCodecPackage = "org.apache.hadoop.io.compress.";
 
 struct Compression {
   Text name;
   Text suffix;
-  Text hadoop_class;
+  Text hadoop_class;  // In kCodecPackage.
   // `memory` bounds the history that a file may ask for.
   std::unique_ptr<Decompressor> (*new_decompressor)(uint64_t memory);
   // Returns one whole member. Members laid end to end make a valid file.
   std::string (*compress)(Text bytes);
+  // For a format whose usual readers stop after one member: writes a stream as one.
+  std::unique_ptr<OutputStream> (*new_compressor)(std::unique_ptr<OutputStream> stream) = nullptr;
 };
 
 extern const Compression kGzip;
 extern const Compression kBzip2;
 extern const Compression kZstd;
+// As Hadoop frames them.
+extern const Compression kDeflate;
+extern const Compression kSnappy;
+extern const Compression kLz4;
 
-// By the file's suffix, in any case. Null if it has none of theirs.
-const Compression* CompressionOfFile(Text path);
+// By the file's suffix, which Hadoop knows only in lower case. Null if it has none of theirs.
+const Compression* CompressionOfFile(Text path, bool any_case = true);
 // By name, suffix or Hadoop class. Throws if there is none.
 const Compression& CompressionNamed(Text name);
 
 // Reads every member, and throws if the bytes are damaged or cut short. `path` is for messages.
 std::unique_ptr<InputStream> Decompress(std::unique_ptr<InputStream> stream,
                                         const Compression& compression, Text path, uint64_t memory);
+
+// The same for bytes in memory, which are appended to `out`. Throws kLimit if it would pass `most`.
+void DecompressWhole(Decompressor& decompressor, Text input, size_t most, detail::ByteBuilder& out);
 
 // Compresses members of a fixed size on up to `threads` threads, so the bytes depend on neither the
 // threads nor the sizes of the writes.

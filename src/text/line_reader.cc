@@ -16,6 +16,33 @@ constexpr size_t kCacheLine = 64;
 
 }  // namespace
 
+size_t IndexLines(size_t from, bool at_end, InputBlock& block) {
+  const char* const data = block.records.data.data();
+  size_t size = block.records.data.size();
+  if (!at_end && data[size - 1] == '\r') --size;
+  auto* const ends = block.ends.Reserve<uint32_t>(size - from + 2);
+  const LineEnds found =
+      Simd().find_line_ends(data, static_cast<uint32_t>(from), static_cast<uint32_t>(size), ends);
+  auto* const begins = block.begins.Reserve<uint32_t>(found.count + 1);
+  begins[0] = 0;
+  size_t count = 0;
+  if (!found.may_have_cr) {
+    for (; count < found.count; ++count) begins[count + 1] = ends[count] + 1;
+  } else {
+    for (size_t i = 0; i < found.count; ++i) {
+      const uint32_t end = ends[i];
+      const bool is_crlf = data[end] == '\r' && end + 1 < size && data[end + 1] == '\n';
+      i += is_crlf ? 1 : 0;
+      ends[count++] = end;
+      begins[count] = end + (is_crlf ? 2 : 1);
+    }
+  }
+  block.records.begins = begins;
+  block.records.ends = ends;
+  block.records.count = count;
+  return begins[count];
+}
+
 bool LineReader::CanSplit(Text delimiter) {
   for (size_t size = 1; size < delimiter.size(); ++size) {
     if (delimiter.ends_with(delimiter.substr(0, size))) return false;
@@ -87,10 +114,9 @@ size_t LineReader::FillAndIndex(size_t size, InputBlock& block) {
     exhausted_ = got < wanted;
 
     detail::InputRecords& records = block.records;
-    records.data = {data, filled};
-    block.ends.Reserve<uint32_t>(filled - scanned + 1);
-    const size_t used = options_.delimiter.empty() ? IndexLines(scanned, filled, block)
-                                                   : IndexDelimited(scanned, filled, block);
+    records = {.data = {data, filled}};
+    const size_t used = options_.delimiter.empty() ? IndexLines(scanned, exhausted_, block)
+                                                   : IndexDelimited(scanned, block);
     if (exhausted_ && used < filled) {
       block.ends.as<uint32_t>()[records.count++] = static_cast<uint32_t>(filled);
       return filled;
@@ -111,35 +137,10 @@ size_t LineReader::FillAndIndex(size_t size, InputBlock& block) {
   }
 }
 
-size_t LineReader::IndexLines(size_t from, size_t size, InputBlock& block) const {
-  const char* const data = block.records.data.data();
-  // A CR at the very end may be half of a CRLF.
-  if (!exhausted_ && data[size - 1] == '\r') --size;
-  auto* const ends = block.ends.as<uint32_t>();
-  const LineEnds found =
-      Simd().find_line_ends(data, static_cast<uint32_t>(from), static_cast<uint32_t>(size), ends);
-  auto* const begins = block.begins.Reserve<uint32_t>(found.count + 1);
-  begins[0] = 0;
-  size_t count = 0;
-  if (!found.may_have_cr) {
-    for (; count < found.count; ++count) begins[count + 1] = ends[count] + 1;
-  } else {
-    for (size_t i = 0; i < found.count; ++i) {
-      const uint32_t end = ends[i];
-      const bool is_crlf = data[end] == '\r' && end + 1 < size && data[end + 1] == '\n';
-      i += is_crlf ? 1 : 0;
-      ends[count++] = end;
-      begins[count] = end + (is_crlf ? 2 : 1);
-    }
-  }
-  block.records.count = count;
-  return begins[count];
-}
-
-size_t LineReader::IndexDelimited(size_t from, size_t size, InputBlock& block) const {
+size_t LineReader::IndexDelimited(size_t from, InputBlock& block) const {
   const Text data = block.records.data;
-  auto* const ends = block.ends.as<uint32_t>();
-  auto* const begins = block.begins.Reserve<uint32_t>(size - from + 1);
+  auto* const ends = block.ends.Reserve<uint32_t>(data.size() - from + 1);
+  auto* const begins = block.begins.Reserve<uint32_t>(data.size() - from + 1);
   begins[0] = 0;
   size_t count = 0;
   for (size_t end = 0; (end = data.find(options_.delimiter, from)) != Text::npos;) {

@@ -14,8 +14,13 @@ struct InputBlock {
   detail::Buffer bytes;
   detail::Buffer begins;
   detail::Buffer ends;
+  detail::Buffer key_sizes;
   detail::InputRecords records;
 };
+
+// Indexes the lines of block.records.data whose LF, CRLF or CR is at `from` or later, and returns
+// where the next line begins. Unless `at_end`, a last CR is left for when more has been read.
+size_t IndexLines(size_t from, bool at_end, InputBlock& block);
 
 // Thrown for the first line past the limit; every line before it has been returned.
 struct LineTooLong {};
@@ -47,9 +52,8 @@ class LineReader {
   // Fills the block until it holds a terminator or the last byte, and indexes its lines. Returns
   // how many bytes those and their terminators take.
   size_t FillAndIndex(size_t size, InputBlock& block);
-  // Each indexes the lines that end in bytes [from, size), and returns where the next begins.
-  size_t IndexLines(size_t from, size_t size, InputBlock& block) const;
-  size_t IndexDelimited(size_t from, size_t size, InputBlock& block) const;
+  // As IndexLines.
+  size_t IndexDelimited(size_t from, InputBlock& block) const;
 
   std::unique_ptr<InputStream> stream_;
   Options options_;

@@ -9,6 +9,7 @@
 
 #include "base/strings.h"
 #include "text/compression.h"
+#include "text/sequence_file.h"
 #include "tusk/error.h"
 
 namespace tusk {
@@ -45,7 +46,7 @@ constexpr std::array kSignatures = {
     Signature{"ustar\0"sv, 257, kTarAdvice},
     Signature{"ustar  \0"sv, 257, kTarAdvice},
     Signature{"PAR1\x15", 0, "it is a Parquet file; export it as text"},
-    Signature{"SEQ\x06", 0, "it is a SequenceFile; export it as text"},
+    Signature{kSequenceMagic, 0, "it is a SequenceFile; decompress it first"},
 };
 
 // Shows the first bytes of a stream, and then still returns them.
@@ -145,6 +146,9 @@ TextStream OpenText(std::unique_ptr<InputStream> file, Text path, const std::str
   if (compression != nullptr) file = Decompress(std::move(file), *compression, path, memory);
   auto peeked = std::make_unique<PeekedStream>(std::move(file));
   const Text head = peeked->head();
+  if (compression == nullptr && head.starts_with(kSequenceMagic)) {
+    return {.stream = std::move(peeked), .verbatim = true, .is_sequence_file = true};
+  }
   for (const Signature& signature : kSignatures) {
     if (head.substr(std::min(signature.offset, head.size())).starts_with(signature.bytes)) {
       throw Error(ErrorCode::kUnsupported, "read", path,
@@ -154,6 +158,15 @@ TextStream OpenText(std::unique_ptr<InputStream> file, Text path, const std::str
   const std::string actual = EncodingOf(head, encoding);
   if (actual.empty()) return {.stream = std::move(peeked), .verbatim = compression == nullptr};
   return {.stream = std::make_unique<DecodingStream>(std::move(peeked), actual, path)};
+}
+
+TextStream OpenAnyBytes(std::unique_ptr<InputStream> file, Text path, uint64_t memory) {
+  if (const Compression* const compression = CompressionOfFile(path, /*any_case=*/false)) {
+    return {.stream = Decompress(std::move(file), *compression, path, memory)};
+  }
+  auto peeked = std::make_unique<PeekedStream>(std::move(file));
+  const bool is_sequence_file = peeked->head().starts_with(kSequenceMagic);
+  return {.stream = std::move(peeked), .verbatim = true, .is_sequence_file = is_sequence_file};
 }
 
 void CheckEncoding(const std::string& encoding) { OpenConverter(encoding); }

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import time
 from pathlib import Path
@@ -7,6 +8,17 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("TUSK_BUILD", ROOT / "build")).resolve()
+HADOOP = ROOT / "tests/hadoop"
+HADOOP_ENVIRONMENT = {
+    "HADOOP_USER_NAME": "hadoop",
+    "TZ": "UTC",
+    "LC_ALL": "C.UTF-8",
+    "TUSK_EMBEDDED_HOSTS": "localhost:9000",
+}
+
+needs_cluster = pytest.mark.skipif(
+    "TUSK_TEST_CLUSTER" not in os.environ, reason="needs scripts/test --cluster"
+)
 
 
 class Tusk:
@@ -30,7 +42,13 @@ class Tusk:
                 out, err = process.communicate(stdin, timeout=120)
             finally:
                 process.kill()
-        return subprocess.CompletedProcess(arguments, process.returncode, out, err.decode())
+        err = err.decode(errors="replace")
+        return subprocess.CompletedProcess(arguments, process.returncode, out, err)
+
+    def shell(self, script, **options):
+        """Runs a script that has Hadoop's commands on its PATH."""
+        setup = f'eval "$({self.program} env)"\n'
+        return Tusk("bash", self.environment).run("-c", setup + script, **options)
 
     def __call__(self, *arguments, **options):
         """Returns the standard output of a command that must succeed."""
@@ -57,6 +75,25 @@ def tusk(tmp_path, tmp_path_factory, cache, monkeypatch):
     environment |= {"XDG_CACHE_HOME": str(cache), "TMPDIR": str(cache)}
     environment["TUSK_HOME"] = str(tmp_path_factory.mktemp("store") / "home")
     return Tusk(BUILD / "tusk", environment)
+
+
+def cluster_address():
+    site = Path(os.environ["HADOOP_CONF_DIR"], "core-site.xml").read_text()
+    return re.search(r"hdfs://([^<]*)", site)[1]
+
+
+def run_on_hdfs(commands):
+    """Returns the status, output and errors of each of the real `hdfs dfs` commands."""
+    result = subprocess.run(
+        ["hadoop", HADOOP / "ShellDriver.java"],
+        input="".join("\t".join(words) + "\n" for words in commands),
+        env=os.environ | HADOOP_ENVIRONMENT | {"HADOOP_ROOT_LOGGER": "OFF"},
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 0, result.stderr
+    answers = (line.split(" ") for line in result.stdout.splitlines())
+    return [(int(status), bytes.fromhex(out), bytes.fromhex(err)) for status, out, err in answers]
 
 
 def write(name, data):

@@ -9,25 +9,24 @@ import json
 import os
 import re
 import shlex
-import subprocess
 from pathlib import Path
 
-import pytest
-from conftest import ROOT, lines, write
+from conftest import (
+    HADOOP,
+    HADOOP_ENVIRONMENT,
+    cluster_address,
+    lines,
+    needs_cluster,
+    run_on_hdfs,
+    write,
+)
 
-HADOOP = ROOT / "tests/hadoop"
 ANSWERS = HADOOP / "dfs_answers.json"
 COMMANDS = [
     line
     for line in (HADOOP / "dfs_commands.txt").read_text().splitlines()
     if line and not line.startswith("#")
 ]
-ENVIRONMENT = {
-    "HADOOP_USER_NAME": "hadoop",
-    "TZ": "UTC",
-    "LC_ALL": "C.UTF-8",
-    "TUSK_EMBEDDED_HOSTS": "localhost:9000",
-}
 
 
 def make_local_files():
@@ -60,26 +59,16 @@ def comparable(status, out, err):
     return [status, tidy(out), sorted(tidy(err).splitlines())]
 
 
-@pytest.mark.skipif("TUSK_TEST_CLUSTER" not in os.environ, reason="needs scripts/test --cluster")
+@needs_cluster
 def test_record_the_answers_of_a_real_hdfs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     make_local_files()
-    site = Path(os.environ["HADOOP_CONF_DIR"], "core-site.xml").read_text()
-    address = re.search(r"hdfs://([^<]*)", site)[1]
-    script = "".join("\t".join(shlex.split(line)) + "\n" for line in COMMANDS)
-    result = subprocess.run(
-        ["hadoop", HADOOP / "ShellDriver.java"],
-        input=script.replace("localhost:9000", address),
-        env=os.environ | ENVIRONMENT,
-        capture_output=True,
-        text=True,
-    )
-    assert result.returncode == 0, result.stderr
+    address = cluster_address()
+    replies = run_on_hdfs(shlex.split(line.replace("localhost:9000", address)) for line in COMMANDS)
     answers = []
-    for command, line in zip(COMMANDS, result.stdout.splitlines(), strict=True):
-        status, *texts = line.split(" ")
-        out, err = (bytes.fromhex(t).decode().replace(address, "localhost:9000") for t in texts)
-        answers.append([command, *comparable(int(status), out, err)])
+    for command, (status, *texts) in zip(COMMANDS, replies, strict=True):
+        out, err = (text.decode().replace(address, "localhost:9000") for text in texts)
+        answers.append([command, *comparable(status, out, err)])
     rows = (json.dumps(row, ensure_ascii=False) for row in [*answers, local_files()])
     ANSWERS.write_text("[\n" + ",\n".join(rows) + "\n]\n")
 
@@ -90,7 +79,8 @@ def test_every_command_answers_as_hadoop_does(tusk):
     assert [command for command, *_ in answers] == COMMANDS, "run scripts/test --cluster"
     differences = []
     for command, *expected in answers:
-        result = tusk.run("hdfs", "dfs", *shlex.split(command), stdin=b"piped\n", env=ENVIRONMENT)
+        words = shlex.split(command)
+        result = tusk.run("hdfs", "dfs", *words, stdin=b"piped\n", env=HADOOP_ENVIRONMENT)
         actual = comparable(result.returncode, result.stdout.decode(), result.stderr)
         if actual != expected:
             differences.append(f"{command}\n  Hadoop: {expected}\n  tusk:   {actual}")

@@ -154,7 +154,7 @@ def test_options_go_anywhere(tusk):
         ("sort --type number in -", "text|int|float"),
         ("sort --memory 256 in -", "give it a unit"),
         ("sort --reducers 0 in -", "--reducers"),
-        ("sort --compress rar in -", "use gzip, bzip2 or zstd"),
+        ("sort --compress rar in -", "use gzip, bzip2, zstd"),
         ("sort -D name in -", "NAME=VALUE"),
         ("sort - - -", "only once"),
     ],

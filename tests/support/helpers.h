@@ -101,6 +101,17 @@ class TrickleStream final : public InputStream {
   size_t most_;
 };
 
+class StringStream final : public OutputStream {
+ public:
+  explicit StringStream(std::string& text) : text_(text) {}
+
+  void Write(Text bytes) override { text_ += bytes; }
+  void Close() override {}
+
+ private:
+  std::string& text_;
+};
+
 inline std::string ReadAll(InputStream& stream, size_t step = 4096) {
   std::string all;
   std::string buffer(step, '\0');

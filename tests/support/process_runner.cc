@@ -26,7 +26,7 @@ namespace tusk::test {
 
 void Fields(Archive& archive, mr::Split& split) {
   archive(split.source, split.version, split.begin, split.end, split.weight, split.divisible,
-          split.read_once, split.mapper);
+          split.read_once, split.mapper, split.task, split.task_start, split.task_length);
 }
 
 void Fields(Archive& archive, mr::JobPlan& plan) {

@@ -13,12 +13,6 @@ class CompressionTest : public ::testing::TestWithParam<const Compression*> {
   }
 
   static std::string Encode(Text bytes, size_t threads, size_t write_size) {
-    struct StringStream final : OutputStream {
-      explicit StringStream(std::string& text) : text(text) {}
-      void Write(Text bytes) override { text += bytes; }
-      void Close() override {}
-      std::string& text;
-    };
     std::string encoded;
     const auto stream = Compress(std::make_unique<StringStream>(encoded), *GetParam(), threads);
     for (size_t at = 0; at < bytes.size(); at += write_size)
@@ -52,7 +46,10 @@ TEST_P(CompressionTest, EveryTruncationFails) {
   }
 }
 
-TEST_P(CompressionTest, AFlippedBitNeverGivesOtherText) {
+// Hadoop's Snappy and LZ4 have no checksum.
+class ChecksummedTest : public CompressionTest {};
+
+TEST_P(ChecksummedTest, AFlippedBitNeverGivesOtherText) {
   const std::string text = Random(1).String(400, "abc\n");
   const std::string file = GetParam()->compress(text);
   for (size_t at = 0; at < file.size(); ++at) {
@@ -66,7 +63,7 @@ TEST_P(CompressionTest, AFlippedBitNeverGivesOtherText) {
   }
 }
 
-TEST_P(CompressionTest, OnlyZerosMayFollowTheLastMember) {
+TEST_P(ChecksummedTest, OnlyZerosMayFollowTheLastMember) {
   const std::string file = GetParam()->compress("text\n");
   EXPECT_EQ(Decode(file + std::string(200'000, '\0')), "text\n");
   EXPECT_THROW(Decode(file + "some more text\n"), Error);
@@ -81,8 +78,24 @@ TEST_P(CompressionTest, OutputDoesNotDependOnThreadsOrWrites) {
   EXPECT_EQ(Decode(Encode("", 1, 1)), "");
 }
 
-INSTANTIATE_TEST_SUITE_P(All, CompressionTest, ::testing::Values(&kGzip, &kBzip2, &kZstd),
-                         [](const auto& test) { return std::string(test.param->name); });
+TEST(BlockCodecs, ReadABlockOfSeveralChunks) {
+  for (const Compression* codec : {&kSnappy, &kLz4}) {
+    const std::string file = std::string("\0\0\0\7", 4) + codec->compress("one").substr(4) +
+                             codec->compress("more").substr(4);
+    EXPECT_EQ(ReadAll(*Decompress(std::make_unique<TrickleStream>(file, 1), *codec, "f", 0)),
+              "onemore");
+  }
+}
+
+std::string NameOf(const ::testing::TestParamInfo<const Compression*>& test) {
+  return std::string(test.param->name);
+}
+
+INSTANTIATE_TEST_SUITE_P(All, CompressionTest,
+                         ::testing::Values(&kGzip, &kBzip2, &kZstd, &kDeflate, &kSnappy, &kLz4),
+                         NameOf);
+INSTANTIATE_TEST_SUITE_P(All, ChecksummedTest,
+                         ::testing::Values(&kGzip, &kBzip2, &kZstd, &kDeflate), NameOf);
 
 }  // namespace
 }  // namespace tusk::test

@@ -34,6 +34,11 @@ constexpr Unsigned SwapBytes(Unsigned value) {
   return value;
 }
 
+template <class Unsigned>
+Unsigned LoadBigEndian(const char* from) {
+  return SwapBytes(Load<Unsigned>(from));
+}
+
 // Copies between padded buffers. Short copies take a fixed size, which needs no call.
 inline void CopyPadded(char* to, const char* from, size_t size) {
   if (size <= 16) [[likely]] {

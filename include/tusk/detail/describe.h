@@ -79,6 +79,8 @@ void DescribeOutput(JobKernels& kernels) {
   } else {
     kernels.job_output = {mr::Codec<Key>::kWidth, mr::Codec<Value>::kWidth};
     kernels.print = PrintRecords<Key, Value>;
+    kernels.print_output_key = PrintItem<Key>;
+    kernels.print_output_value = PrintItem<Value>;
   }
 }
 
@@ -150,7 +152,7 @@ void DescribeShuffle(JobKernels& kernels) {
       kernels.reduce = RunReducer<Reducer, kGroupBy>;
     }
     kernels.stateless_reducer = IsStateless<Reducer>();
-    kernels.print_map_key = PrintKey<Key>;
+    kernels.print_map_key = PrintItem<Key>;
   }
 }
 

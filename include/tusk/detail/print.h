@@ -55,10 +55,10 @@ void PrintRecords(const Records& batch, Text separator, ByteBuilder& out) {
   }
 }
 
-template <class Key>
-void PrintKey(Text key, ByteBuilder& out) {
+template <class T>
+void PrintItem(Text item, Text separator, ByteBuilder& out) {
   std::forward_list<std::string> unescaped;
-  Print(DecodeItem<Key>(key, unescaped), ", ", out);
+  Print(DecodeItem<Argument<T>>(item, unescaped), separator, out);
 }
 
 }  // namespace tusk::detail

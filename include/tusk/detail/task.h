@@ -12,6 +12,17 @@
 #include "tusk/counters.h"
 #include "tusk/detail/records.h"
 
+namespace tusk::mr {
+
+// The input of a map task.
+struct SplitInfo {
+  Text path;  // Or "-" for standard input.
+  uint64_t start = 0;
+  uint64_t length = 0;  // Of the file's own bytes, which may be compressed.
+};
+
+}  // namespace tusk::mr
+
 namespace tusk::detail {
 
 class Task {
@@ -29,6 +40,8 @@ class Task {
   virtual mr::Counters& counters() = 0;
   virtual Text SideFile(Text name) = 0;
   virtual void BadRecord(Text cause) = 0;
+  virtual void CheckStopped() const = 0;
+  virtual uint64_t index() const = 0;
   // Called once `output` reaches a limit. It takes the records or leaves them, then calls
   // AllowMore.
   virtual void Drain() = 0;
@@ -47,6 +60,7 @@ struct InputRecords {
   Text data;
   const uint32_t* begins = nullptr;
   const uint32_t* ends = nullptr;
+  const uint32_t* key_sizes = nullptr;  // Only where the format has keys.
   size_t count = 0;
   uint64_t offset = 0;  // Of `data` within its file.
 };
@@ -57,7 +71,7 @@ class MapTask : public Task {
 
   // Replaces `input`, or returns false at the end of the task.
   virtual bool NextInput() = 0;
-  virtual Text input_path() const = 0;
+  virtual mr::SplitInfo split() const = 0;
 
   InputRecords input;
 };
@@ -76,6 +90,11 @@ class ReduceTask : public Task {
   uint64_t position = 0;   // How many records of the job sort before `input`.
   size_t group_start = 0;  // Of the group in hand, within `input`.
   uint64_t groups = 0;
+};
+
+struct JobInput {
+  std::string path;
+  size_t mapper = 0;
 };
 
 struct MapperKernel {
@@ -104,7 +123,10 @@ struct JobKernels {
   bool stateless_reducer = false;
 
   void (*print)(const Records& records, Text separator, ByteBuilder& out) = nullptr;
-  void (*print_map_key)(Text key, ByteBuilder& out) = nullptr;
+  using PrintItem = void (*)(Text item, Text separator, ByteBuilder& out);
+  PrintItem print_map_key = nullptr;
+  PrintItem print_output_key = nullptr;
+  PrintItem print_output_value = nullptr;
 };
 
 // Keeps `kernels` for the life of the process, so that a task can find its code by name.

@@ -4,8 +4,11 @@
 
 #include "base/interrupt.h"
 #include "base/log.h"
+#include "base/machine.h"
 #include "base/strings.h"
 #include "cli/hadoop/dfs.h"
+#include "cli/hadoop/job_command.h"
+#include "fs/paths.h"
 #include "mr/command_line.h"
 
 namespace tusk::cli {
@@ -32,9 +35,8 @@ int OldDfs(Arguments arguments) {
   return RunDfs(arguments);
 }
 
-int Jar(Arguments /*arguments*/) {
-  throw Error(ErrorCode::kUnsupported,
-              "tusk does not run Java; write the job in C++ for `tusk run`");
+int ClassPath(Arguments /*arguments*/) {
+  return Say(Concat(Environment("HADOOP_HOME"), "/etc/hadoop\n"));
 }
 
 int Daemon(Arguments /*arguments*/) {
@@ -50,7 +52,7 @@ int GetConf(Arguments arguments) {
   const Config config = TakeGenericOptions(arguments);
   const std::string what = arguments.empty() ? "" : AsciiLowercase(arguments[0]);
   if (what == "-namenodes") return Say("localhost\n");
-  if (what == "-nnrpcaddresses") return Say("localhost:9000\n");
+  if (what == "-nnrpcaddresses") return Say(Concat(kEmbeddedHost, "\n"));
   if (what != "-confkey" || arguments.size() != 2)
     Refuse("getconf -confKey KEY, -namenodes and -nnRpcAddresses");
   if (config.Has(arguments[1])) return Say(config.Get(arguments[1]) + "\n");
@@ -131,7 +133,8 @@ int HadoopMain(int argc, char** argv) {
   return Dispatch(argc, argv,
                   {{"fs", RunDfs},
                    {"dfs", OldDfs},
-                   {"jar", Jar},
+                   {"jar", RunJar},
+                   {"classpath", ClassPath},
                    {"version", Version},
                    {"namenode", NameNode},
                    {"dfsadmin", DfsAdmin},
@@ -148,6 +151,23 @@ int HdfsMain(int argc, char** argv) {
                    {"getconf", GetConf},
                    {"dfsadmin", DfsAdmin},
                    {"fsck", Fsck}});
+}
+
+int MapredMain(int argc, char** argv) {
+  return Dispatch(argc, argv,
+                  {{"streaming", RunStreaming},
+                   {"version", Version},
+                   {"historyserver", Daemon},
+                   {"--daemon", Daemon}});
+}
+
+int YarnMain(int argc, char** argv) {
+  return Dispatch(argc, argv,
+                  {{"jar", RunJar},
+                   {"version", Version},
+                   {"resourcemanager", Daemon},
+                   {"nodemanager", Daemon},
+                   {"--daemon", Daemon}});
 }
 
 }  // namespace tusk::cli

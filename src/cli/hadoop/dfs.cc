@@ -14,7 +14,7 @@ constexpr size_t kAny = SIZE_MAX;
 struct Command {
   Text name;
   void (*run)(Shell& shell);
-  Text flags;  // Each has a space on both sides, and ends in = if it takes a value.
+  Text flags;  // One that takes a value ends in =.
   size_t least;
   size_t most;
   Text synopsis;
@@ -32,77 +32,77 @@ constexpr Text kGetSynopsis =
 
 // clang-format off
 constexpr std::array kCommands = {
-    Command{"appendToFile", dfs::AppendToFile, " n ", 0, kAny, "[-n] <localsrc> ... <dst>",
+    Command{"appendToFile", dfs::AppendToFile, "n", 0, kAny, "[-n] <localsrc> ... <dst>",
             "Adds local files, or - for standard input, to the end of a file."},
-    Command{"cat", dfs::Cat, " ignoreCrc ", 1, kAny, "[-ignoreCrc] <src> ...", "Prints files."},
-    Command{"chgrp", dfs::Chgrp, " R ", 2, kAny, "[-R] GROUP PATH...", "Sets the group."},
-    Command{"chmod", dfs::Chmod, " R * ", 2, kAny, "[-R] <MODE[,MODE]... | OCTALMODE> PATH...",
+    Command{"cat", dfs::Cat, "ignoreCrc", 1, kAny, "[-ignoreCrc] <src> ...", "Prints files."},
+    Command{"chgrp", dfs::Chgrp, "R", 2, kAny, "[-R] GROUP PATH...", "Sets the group."},
+    Command{"chmod", dfs::Chmod, "R *", 2, kAny, "[-R] <MODE[,MODE]... | OCTALMODE> PATH...",
             "Sets the mode, such as 750 or u+x,go-w."},
-    Command{"chown", dfs::Chown, " R ", 2, kAny, "[-R] [OWNER][:[GROUP]] PATH...",
+    Command{"chown", dfs::Chown, "R", 2, kAny, "[-R] [OWNER][:[GROUP]] PATH...",
             "Sets the owner, the group or both."},
-    Command{"copyFromLocal", dfs::Put, " f p l d t= q= ", 1, kAny, kPutSynopsis, "As -put."},
-    Command{"copyToLocal", dfs::Get, " f p crc ignoreCrc t= q= ", 1, kAny, kGetSynopsis, "As -get."},
-    Command{"count", dfs::Count, " q h v x u ", 1, kAny,
+    Command{"copyFromLocal", dfs::Put, "f p l d t= q=", 1, kAny, kPutSynopsis, "As -put."},
+    Command{"copyToLocal", dfs::Get, "f p crc ignoreCrc t= q=", 1, kAny, kGetSynopsis, "As -get."},
+    Command{"count", dfs::Count, "q h v x u", 1, kAny,
             "[-q] [-h] [-v] [-t [<storage type>]] [-u] [-x] [-e] [-s] <path> ...",
             "Counts folders, files and bytes. -v adds a header; -h shortens numbers."},
-    Command{"cp", dfs::Cp, " f p d t= q= ", 2, kAny,
+    Command{"cp", dfs::Cp, "f p d t= q=", 2, kAny,
             "[-f] [-p | -p[topax]] [-d] [-t <thread count>] [-q <thread pool queue size>] "
             "<src> ... <dst>", "Copies. -f replaces; -p keeps times, owner and mode."},
-    Command{"df", dfs::Df, " h ", 0, kAny, "[-h] [<path> ...]", "Shows used and free space."},
-    Command{"du", dfs::Du, " s h v x ", 0, kAny, "[-s] [-h] [-v] [-x] <path> ...",
+    Command{"df", dfs::Df, "h", 0, kAny, "[-h] [<path> ...]", "Shows used and free space."},
+    Command{"du", dfs::Du, "s h v x", 0, kAny, "[-s] [-h] [-v] [-x] <path> ...",
             "Shows sizes, alone and times their replication. -s gives one line a path."},
-    Command{"expunge", [](Shell& /*shell*/) {}, " immediate fs= ", 0, 1, "[-immediate] [-fs <path>]",
+    Command{"expunge", [](Shell& /*shell*/) {}, "immediate fs=", 0, 1, "[-immediate] [-fs <path>]",
             "Does nothing, since there is no trash."},
-    Command{"find", dfs::Find, " L H * ", 0, kAny, "<path> ... <expression> ...",
+    Command{"find", dfs::Find, "L H *", 0, kAny, "<path> ... <expression> ...",
             "Searches by -name and -iname, with -print or -print0."},
-    Command{"get", dfs::Get, " f p crc ignoreCrc t= q= ", 1, kAny, kGetSynopsis,
+    Command{"get", dfs::Get, "f p crc ignoreCrc t= q=", 1, kAny, kGetSynopsis,
             "Copies to local files. -f replaces; -p keeps times, owner and mode."},
-    Command{"getmerge", dfs::GetMerge, " nl skip-empty-file ", 2, kAny,
+    Command{"getmerge", dfs::GetMerge, "nl skip-empty-file", 2, kAny,
             "[-nl] [-skip-empty-file] <src> <localdst>",
             "Joins files into one local file. -nl adds a line end after each."},
-    Command{"head", dfs::Head, " ", 1, 1, "<file>", "Prints the first kilobyte."},
-    Command{"help", Help, " * ", 0, kAny, "[cmd ...]", "Describes commands."},
-    Command{"ls", dfs::Ls, " C d h q R t S r u ", 0, kAny,
+    Command{"head", dfs::Head, "", 1, 1, "<file>", "Prints the first kilobyte."},
+    Command{"help", Help, "*", 0, kAny, "[cmd ...]", "Describes commands."},
+    Command{"ls", dfs::Ls, "C d h q R t S r u", 0, kAny,
             "[-C] [-d] [-h] [-q] [-R] [-t] [-S] [-r] [-u] [-e] [<path> ...]",
             "Lists. -R descends; -C gives only paths; -t and -S sort by time and size."},
-    Command{"mkdir", dfs::Mkdir, " p ", 1, kAny, "[-p] <path> ...",
+    Command{"mkdir", dfs::Mkdir, "p", 1, kAny, "[-p] <path> ...",
             "Makes folders. -p makes their parents too."},
-    Command{"moveFromLocal", dfs::MoveFromLocal, " f p l d ", 1, kAny,
+    Command{"moveFromLocal", dfs::MoveFromLocal, "f p l d", 1, kAny,
             "[-f] [-p] [-l] [-d] <localsrc> ... <dst>", "As -put, then removes what was copied."},
-    Command{"mv", dfs::Mv, " ", 2, kAny, "<src> ... <dst>", "Renames. It never replaces."},
-    Command{"put", dfs::Put, " f p l d t= q= ", 1, kAny, kPutSynopsis,
+    Command{"mv", dfs::Mv, "", 2, kAny, "<src> ... <dst>", "Renames. It never replaces."},
+    Command{"put", dfs::Put, "f p l d t= q=", 1, kAny, kPutSynopsis,
             "Copies local files, or - for standard input. -f replaces."},
-    Command{"rm", dfs::Rm, " f r R skipTrash safely ", 1, kAny,
+    Command{"rm", dfs::Rm, "f r R skipTrash safely", 1, kAny,
             "[-f] [-r|-R] [-skipTrash] [-safely] <src> ...",
             "Removes for good. -r takes folders too; -f ignores what is missing."},
-    Command{"rmdir", dfs::Rmdir, " -ignore-fail-on-non-empty ", 1, kAny,
+    Command{"rmdir", dfs::Rmdir, "-ignore-fail-on-non-empty", 1, kAny,
             "[--ignore-fail-on-non-empty] <dir> ...", "Removes empty folders."},
-    Command{"setrep", dfs::Setrep, " R w ", 2, kAny, "[-R] [-w] <rep> <path> ...",
+    Command{"setrep", dfs::Setrep, "R w", 2, kAny, "[-R] [-w] <rep> <path> ...",
             "Sets the replication."},
-    Command{"stat", dfs::Stat, " R ", 1, kAny, "[format] <path> ...",
+    Command{"stat", dfs::Stat, "R", 1, kAny, "[format] <path> ...",
             "Prints %n name, %b size, %F type, %u, %g, %a, %A, %r, %o, and times %x %X %y %Y."},
-    Command{"tail", dfs::Tail, " f s= ", 1, 1, "[-f] [-s <sleep interval>] <file>",
+    Command{"tail", dfs::Tail, "f s=", 1, 1, "[-f] [-s <sleep interval>] <file>",
             "Prints the last kilobyte. -f goes on as the file grows."},
-    Command{"test", dfs::Test, " e d f s z w r ", 1, 1, "-[defswrz] <path>",
+    Command{"test", dfs::Test, "e d f s z w r", 1, 1, "-[defswrz] <path>",
             "Succeeds if the path is a folder, exists, is a file, has bytes, or has none."},
-    Command{"text", dfs::CatText, " ignoreCrc ", 1, kAny, "[-ignoreCrc] <src> ...",
+    Command{"text", dfs::CatText, "ignoreCrc", 1, kAny, "[-ignoreCrc] <src> ...",
             "Prints files, decompressed."},
-    Command{"touch", dfs::Touch, " a m t= c ", 1, kAny,
+    Command{"touch", dfs::Touch, "a m t= c", 1, kAny,
             "[-a] [-m] [-t TIMESTAMP (yyyyMMdd:HHmmss) ] [-c] <path> ...",
             "Sets times, and makes a missing file unless -c is given."},
-    Command{"touchz", dfs::Touchz, " ", 1, kAny, "<path> ...", "Makes empty files."},
-    Command{"truncate", dfs::Truncate, " w ", 2, kAny, "[-w] <length> <path> ...", "Shortens files."},
-    Command{"usage", ShowUsage, " * ", 0, kAny, "[cmd ...]", "Shows the form of commands."},
+    Command{"touchz", dfs::Touchz, "", 1, kAny, "<path> ...", "Makes empty files."},
+    Command{"truncate", dfs::Truncate, "w", 2, kAny, "[-w] <length> <path> ...", "Shortens files."},
+    Command{"usage", ShowUsage, "*", 0, kAny, "[cmd ...]", "Shows the form of commands."},
 };
 // clang-format on
 
-struct OldName {
+struct OldCommand {
   Text name;
   Text command;
   Text flag;
 };
-constexpr std::array kOldNames = {OldName{"rmr", "rm", "r"}, OldName{"lsr", "ls", "R"},
-                                  OldName{"dus", "du", "s"}};
+constexpr std::array kOldCommands = {OldCommand{"rmr", "rm", "r"}, OldCommand{"lsr", "ls", "R"},
+                                     OldCommand{"dus", "du", "s"}};
 
 const Command* FindCommand(Text name) {
   const auto* const command = std::ranges::find(kCommands, name, &Command::name);
@@ -118,7 +118,9 @@ std::string Synopsis(const Command& command) {
 std::string Overview() {
   std::string text = Concat(kUsage, "\n");
   for (const Command& command : kCommands) text += Concat("\t[", Synopsis(command), "]\n");
-  return text + "\nThe generic options are -D <property=value> and -fs <file:///|hdfs:///>.\n";
+  return text +
+         "\nThe generic options are -D <property=value>, -conf <file> and -fs "
+         "<file:///|hdfs:///>.\n";
 }
 
 void Describe(Shell& shell, const std::function<std::string(const Command&)>& describe) {
@@ -144,9 +146,7 @@ void ShowUsage(Shell& shell) {
 
 // Options end at the first other word. With the flag *, an unknown option is such a word.
 void Parse(const Command& command, Arguments words, Shell& shell) {
-  const auto knows = [&](Text flag) {
-    return command.flags.find(Concat(" ", flag, " ")) != Text::npos;
-  };
+  const auto knows = [&](Text flag) { return ListHas(command.flags, ' ', flag); };
   for (; !words.empty() && words[0].size() > 1 && words[0][0] == '-'; words = words.subspan(1)) {
     std::string flag = words[0].substr(1);
     if (flag == "-") {
@@ -190,8 +190,8 @@ int RunDfs(Arguments arguments) {
   }
   const std::string& typed = arguments.front();
   const Text name = typed.starts_with('-') ? Text(typed).substr(1) : "";
-  const auto* const old = std::ranges::find(kOldNames, name, &OldName::name);
-  const Command* const command = FindCommand(old == kOldNames.end() ? name : old->command);
+  const auto* const old = std::ranges::find(kOldCommands, name, &OldCommand::name);
+  const Command* const command = FindCommand(old == kOldCommands.end() ? name : old->command);
   if (command == nullptr) {
     Log(Concat(Escape(typed), ": Unknown command\n"));
     if (FindCommand(typed) != nullptr)
@@ -201,7 +201,7 @@ int RunDfs(Arguments arguments) {
   }
 
   Shell shell(name, std::move(config));
-  if (old != kOldNames.end()) {
+  if (old != kOldCommands.end()) {
     const Text dash = old->name == "rmr" ? "-" : "";
     Log(Concat(name, ": DEPRECATED: Please use '", dash, old->command, " -", old->flag,
                "' instead.\n"));

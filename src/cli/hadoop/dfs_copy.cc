@@ -81,7 +81,7 @@ void CopyStream(const Shell& shell, InputStream& from, const Item& target) {
   CreateOptions options = NewFileOptions(shell);
   options.overwrite = shell.Has("f");
   const std::unique_ptr<OutputStream> to = target.file_system->Create(target.path, options);
-  Pump(from, [&to](Text bytes) { to->Write(bytes); });
+  Pump(from, *to);
   to->Close();
 }
 
@@ -177,7 +177,7 @@ void GetMerge(Shell& shell) {
   const std::unique_ptr<OutputStream> to =
       target.file_system->Create(target.path, {.overwrite = true});
   for (const Item& item : files) {
-    Pump(*item.file_system->Open(item.file()), [&to](Text bytes) { to->Write(bytes); });
+    Pump(*item.file_system->Open(item.file()), *to);
     if (shell.Has("nl") && (item.file().size > 0 || !shell.Has("skip-empty-file"))) to->Write("\n");
   }
   to->Close();
@@ -203,9 +203,8 @@ void AppendToFile(Shell& shell) {
   const std::unique_ptr<OutputStream> to =
       target.status ? target.file_system->Append(target.file().path)
                     : target.file_system->Create(target.path, NewFileOptions(shell));
-  const auto write = [&to](Text bytes) { to->Write(bytes); };
-  if (reads_input) Pump(*ReadStandardInput(), write);
-  for (const Item& source : sources) Pump(*source.file_system->Open(source.file()), write);
+  if (reads_input) Pump(*ReadStandardInput(), *to);
+  for (const Item& source : sources) Pump(*source.file_system->Open(source.file()), *to);
   to->Close();
 }
 

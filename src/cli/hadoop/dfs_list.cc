@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/machine.h"
 #include "base/strings.h"
 #include "cli/hadoop/dfs.h"
 #include "fs/find_files.h"

@@ -3,6 +3,7 @@
 #include "base/strings.h"
 #include "cli/hadoop/dfs.h"
 #include "fs/local/local_file_system.h"
+#include "fs/paths.h"
 
 namespace tusk::cli::dfs {
 namespace {
@@ -69,7 +70,7 @@ void Df(Shell& shell) {
     const Item root = {"/", item.file_system, "/", item.file_system->Stat("/")};
     const uint64_t used = is_local ? space.total - space.available : Measure(shell, root).bytes;
     const uint64_t percent = (used * 100 + space.total / 2) / std::max<uint64_t>(space.total, 1);
-    rows.push_back({std::string(is_local ? "file:///" : kEmbeddedAddress),
+    rows.push_back({std::string(is_local ? "file:///" : Concat("hdfs://", kEmbeddedHost)),
                     Amount(shell, space.total), Amount(shell, used), Amount(shell, space.available),
                     Concat(percent, "%")});
   });

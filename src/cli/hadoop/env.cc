@@ -26,25 +26,37 @@ Lays out a folder like a Hadoop install, and prints the exports that put its com
 
 constexpr Text kMarker = ".tusk-env";
 
-std::string ShellQuote(Text text) {
-  std::string quoted = "'";
-  for (const char byte : text) quoted += byte == '\'' ? "'\\''" : std::string(1, byte);
-  return quoted + "'";
-}
-
 std::map<std::string, std::string> Scripts() {
-  const std::string tusk = ShellQuote(std::filesystem::read_symlink("/proc/self/exe").native());
-  const auto script = [&tusk](Text words) {
-    return Concat("#!/bin/sh\nexec ", tusk, " ", words, " \"$@\"\n");
-  };
-  std::map<std::string, std::string> scripts = {{"bin/hadoop", script("hadoop")},
-                                                {"bin/hdfs", script("hdfs")},
-                                                {"bin/jps", script("hdfs --daemon")}};
+  std::map<std::string, std::string> scripts = {{"bin/jps", Launcher("hdfs --daemon")}};
+  for (const Text name : {"hadoop", "hdfs", "mapred", "yarn"})
+    scripts[Concat("bin/", name)] = Launcher(name);
   for (const Text name : {"start-dfs", "stop-dfs", "start-yarn", "stop-yarn", "start-all",
                           "stop-all", "hadoop-daemon", "yarn-daemon", "mr-jobhistory-daemon"}) {
-    scripts[Concat("sbin/", name, ".sh")] = script("hdfs --daemon");
+    scripts[Concat("sbin/", name, ".sh")] = Launcher("hdfs --daemon");
   }
   return scripts;
+}
+
+// What scripts search for, source, or use as sample input.
+std::map<std::string, std::string> Placeholders() {
+  using namespace std::string_literals;
+  const std::string empty_zip = "PK\5\6"s + std::string(18, '\0');
+  return {
+      {Concat("share/hadoop/tools/lib/hadoop-streaming-", kHadoopVersion, ".jar"), empty_zip},
+      {Concat("share/hadoop/mapreduce/hadoop-mapreduce-examples-", kHadoopVersion, ".jar"),
+       empty_zip},
+      {"etc/hadoop/hadoop-env.sh", "# tusk needs no settings.\n"},
+      {"etc/hadoop/core-site.xml", std::string(kEmbeddedSite)},
+      {"etc/hadoop/hdfs-site.xml",
+       "<?xml version=\"1.0\"?>\n<!-- tusk does not read this file. -->\n<configuration>\n"
+       "  <property><name>dfs.replication</name><value>1</value></property>\n</configuration>\n"}};
+}
+
+void WriteFile(const std::string& path, Text text, uint16_t mode) {
+  const std::unique_ptr<OutputStream> file = LocalFileSystem().Create(path, {.overwrite = true});
+  file->Write(text);
+  file->Close();
+  LocalFileSystem().Change(path, {.mode = mode});
 }
 
 void LayOut(const std::string& prefix) {
@@ -57,14 +69,13 @@ void LayOut(const std::string& prefix) {
     local.MakeFolders(JoinPath(prefix, ""));
     local.Create(marker, {.overwrite = true, .in_place = true})->Close();
   }
-  local.MakeFolders(JoinPath(prefix, "etc/hadoop"));
   for (const auto& [name, text] : Scripts()) {
     const std::string path = JoinPath(prefix, name);
-    if (access(path.c_str(), X_OK) == 0 && ReadWholeFile(path) == text) continue;
-    const std::unique_ptr<OutputStream> file = local.Create(path, {.overwrite = true});
-    file->Write(text);
-    file->Close();
-    local.Change(path, {.mode = 0755});
+    if (access(path.c_str(), X_OK) != 0 || ReadWholeFile(path) != text) WriteFile(path, text, 0755);
+  }
+  // These are the user's to edit.
+  for (const auto& [name, text] : Placeholders()) {
+    if (!local.Stat(JoinPath(prefix, name))) WriteFile(JoinPath(prefix, name), text, 0644);
   }
 }
 
@@ -103,13 +114,19 @@ int PrintExports(const std::vector<std::string>& words) {
     exports += Concat("export PATH=", ShellQuote(folders), "\"$PATH\"\n");
   exports += standalone ? "export TUSK_STANDALONE=1\n" : "unset TUSK_STANDALONE\n";
   if (!ClusterIsConfigured() && Environment("TUSK_EMBEDDED_HOSTS").empty()) {
-    exports += "export TUSK_EMBEDDED_HOSTS=localhost:9000\n";
+    exports += Concat("export TUSK_EMBEDDED_HOSTS=", kEmbeddedHost, "\n");
   }
   mr::PrintText(exports);
   return 0;
 }
 
 }  // namespace
+
+std::string Launcher(Text words) {
+  return Concat("#!/bin/sh\nexec ",
+                ShellQuote(std::filesystem::read_symlink("/proc/self/exe").native()), " ", words,
+                " \"$@\"\n");
+}
 
 int EnvMain(int argc, char** argv) {
   return mr::ReportFailures(argv[0], [&] { return PrintExports({argv + 1, argv + argc}); });

@@ -1,7 +1,6 @@
 #include "cli/hadoop/options.h"
 
-#include <array>
-#include <ctime>
+#include <pugixml.hpp>
 #include <utility>
 
 #include "base/machine.h"
@@ -9,12 +8,17 @@
 #include "fs/paths.h"
 
 namespace tusk::cli {
+namespace {
+
+Text WithoutDashes(Text option) { return option.substr(option.starts_with("--") ? 2 : 1); }
+
+}  // namespace
 
 Config TakeGenericOptions(Arguments& arguments) {
   Config config;
   config
       .Set(kDefaultFileSystem,
-           Environment("TUSK_STANDALONE").empty() ? kEmbeddedAddress : "file:///")
+           Environment("TUSK_STANDALONE").empty() ? Concat("hdfs://", kEmbeddedHost) : "file:///")
       .SetInt("dfs.replication", CreateOptions().replication)
       .SetInt("dfs.blocksize", static_cast<int64_t>(CreateOptions().block_size));
   if (ClusterIsConfigured()) config.Set(kDefaultFileSystem, "hdfs:///");
@@ -22,23 +26,61 @@ Config TakeGenericOptions(Arguments& arguments) {
     if (arguments.empty()) throw Error(ErrorCode::kUsage, "the last option needs a value");
     return Text(std::exchange(arguments, arguments.subspan(1)).front());
   };
-  while (!arguments.empty()) {
-    const Text option = arguments.front();
-    if (option == "-conf") {
-      throw Error(ErrorCode::kUnsupported, "-conf is not supported; give each property with -D");
-    }
-    if (option != "-fs" && !option.starts_with("-D")) break;
-    take();
-    if (option == "-fs") {
-      const Text name = take();
-      config.Set(kDefaultFileSystem, name == "local" ? "file:///" : name);
-      continue;
-    }
-    const auto [name, value, found] = Cut(option == "-D" ? take() : option.substr(2), '=');
-    if (!found) throw Error(ErrorCode::kUsage, "-D takes NAME=VALUE");
-    config.Set(name == "fs.default.name" ? kDefaultFileSystem : name, value);
+  Config given;  // It outranks every -conf file.
+  while (!arguments.empty() && IsGenericOption(arguments.front())) {
+    const Text option = WithoutDashes(take());
+    const Text value = option.starts_with('D') && option != "D" ? option.substr(1) : take();
+    if (option.starts_with('D')) SetProperty(value, given);
+    if (option == "fs") SetDefaultFileSystem(value, given);
+    if (option == "jt") given.Set(kJobTracker, value);
+    if (option == "conf") ReadConfigFile(value, config);
+    if (option == "files") AddToList(kLocalFiles, value, given);
+    if (option == "archives") AddToList(kLocalArchives, value, given);
   }
+  for (const auto& [name, value] : given.entries()) config.Set(name, value);
   return config;
+}
+
+bool IsGenericOption(Text word) {
+  // -libjars matters only to a Java class, which is refused where it is named.
+  return word.starts_with("-D") ||
+         (word.starts_with('-') &&
+          ListHas("fs jt conf files archives libjars", ' ', WithoutDashes(word)));
+}
+
+void SetProperty(Text name_and_value, Config& config) {
+  const auto [name, value, found] = Cut(name_and_value, '=');
+  if (!found) throw Error(ErrorCode::kUsage, "a property is set as NAME=VALUE");
+  config.Set(name, value);
+}
+
+void SetDefaultFileSystem(Text name, Config& config) {
+  config.Set(kDefaultFileSystem, name == "local" ? "file:///" : name);
+}
+
+void ReadConfigFile(Text path, Config& config) {
+  const std::string text = ReadWholeFile(path, uint64_t{64} << 20);
+  pugi::xml_document document;
+  const pugi::xml_parse_result parsed = document.load_buffer(text.data(), text.size());
+  const auto refuse = [path](Text cause) { throw Error(ErrorCode::kUsage, "read", path, cause); };
+  if (!parsed) refuse(Concat(parsed.description(), ", at byte ", parsed.offset));
+  const pugi::xml_node root = document.child("configuration");
+  if (!root) refuse("it has no <configuration> element");
+  for (const pugi::xml_node property : root.children()) {
+    if (Text(property.name()) != "property")
+      refuse(Concat("tusk reads only <property> in it, not ", Quote(property.name())));
+    const auto field = [&](const char* name) {
+      return Text(property.child(name).text().as_string(property.attribute(name).value()));
+    };
+    Text name = field("name");
+    name.remove_prefix(std::min(name.find_first_not_of(" \t\n"), name.size()));
+    name = name.substr(0, name.find_last_not_of(" \t\n") + 1);
+    if (!name.empty() && !field("value").empty()) config.Set(name, field("value"));
+  }
+}
+
+void AddToList(Text name, Text items, Config& config) {
+  config.Set(name, config.Has(name) ? Concat(config.Get(name), ",", items) : std::string(items));
 }
 
 std::string HumanSize(uint64_t bytes) {
@@ -51,14 +93,6 @@ std::string HumanSize(uint64_t bytes) {
     return Concat(tenths / 10, bytes % unit == 0 ? "" : Concat(".", tenths % 10), " ",
                   Text("KMGTPE")[power - 1]);
   }
-}
-
-std::string FormatTime(int64_t time_ns, const char* format, bool utc) {
-  const std::time_t seconds = time_ns / 1'000'000'000;
-  std::tm fields{};
-  utc ? gmtime_r(&seconds, &fields) : localtime_r(&seconds, &fields);
-  std::array<char, 64> text{};
-  return {text.data(), std::strftime(text.data(), text.size(), format, &fields)};
 }
 
 }  // namespace tusk::cli

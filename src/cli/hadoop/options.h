@@ -10,8 +10,12 @@ namespace tusk::cli {
 using Arguments = std::span<const std::string>;
 
 inline constexpr Text kDefaultFileSystem = "fs.defaultFS";
-// What messages call the embedded store: the address that tutorials use.
-inline constexpr Text kEmbeddedAddress = "hdfs://localhost:9000";
+inline constexpr Text kJobTracker = "yarn.resourcemanager.address";
+// Lists of what to ship to tasks. A plain path is local in the first two.
+inline constexpr Text kLocalFiles = "tmpfiles";
+inline constexpr Text kLocalArchives = "tmparchives";
+inline constexpr Text kCacheFiles = "mapreduce.job.cache.files";
+inline constexpr Text kCacheArchives = "mapreduce.job.cache.archives";
 
 // Hadoop's usage errors have this exit status.
 inline constexpr int kHadoopUsageStatus = 255;
@@ -19,11 +23,15 @@ inline constexpr int kHadoopUsageStatus = 255;
 // The settings of this installation, then the generic options at the front of `arguments`, which
 // are removed from it.
 Config TakeGenericOptions(Arguments& arguments);
+bool IsGenericOption(Text word);
+
+// What -D, -fs, -conf and -files do.
+void SetProperty(Text name_and_value, Config& config);
+void SetDefaultFileSystem(Text name, Config& config);
+void ReadConfigFile(Text path, Config& config);
+void AddToList(Text name, Text items, Config& config);
 
 // Such as "1.5 K", as Hadoop writes sizes.
 std::string HumanSize(uint64_t bytes);
-
-// As strftime, in local time or in UTC.
-std::string FormatTime(int64_t time_ns, const char* format, bool utc);
 
 }  // namespace tusk::cli

@@ -39,7 +39,8 @@ Item Place(Text typed, Text default_file_system) {
   const std::string path = NormalPath(typed.substr(prefix.size()));
   Item item = {.shown = prefix + path, .path = {}, .status = {}};
   std::string root = Prefix(prefix.empty() ? default_file_system : typed);
-  if (prefix.empty() && root == kEmbeddedAddress && !ClusterIsConfigured()) root = "hdfs://";
+  if (prefix.empty() && root == Concat("hdfs://", kEmbeddedHost) && !ClusterIsConfigured())
+    root = "hdfs://";
   if (root.empty()) throw Error(ErrorCode::kUsage, "the default file system must be a URI");
   item.file_system = Resolve(root + "/").file_system;
   const bool is_local = item.file_system == &LocalFileSystem();
@@ -52,9 +53,7 @@ Item Place(Text typed, Text default_file_system) {
 
 }  // namespace
 
-std::string Item::Qualified() const {
-  return Concat(file_system == &LocalFileSystem() ? "file:" : kEmbeddedAddress, path);
-}
+std::string Item::Qualified() const { return QualifiedName({file_system, path}); }
 
 const FileStatus& Item::existing() const {
   if (!status) Fail(kNoSuchFile);
@@ -73,15 +72,7 @@ Item Item::Child(Text name) const {
 Item Item::Parent() const { return Look(ParentPath(shown), *file_system, ParentPath(path)); }
 
 std::vector<Item> Item::Children() const {
-  std::vector<FileStatus> files = file_system->List(path);
-  // HDFS compares names as Java's bytes, which are signed.
-  if (file_system != &LocalFileSystem()) {
-    const auto is_before = [](const FileStatus& a, const FileStatus& b) {
-      const auto as_signed = [](char byte) { return static_cast<int8_t>(byte); };
-      return std::ranges::lexicographical_compare(a.path, b.path, {}, as_signed, as_signed);
-    };
-    if (!std::ranges::is_sorted(files, is_before)) std::ranges::sort(files, is_before);
-  }
+  std::vector<FileStatus> files = ListAsHadoop(*file_system, path);
   std::vector<Item> children;
   children.reserve(files.size());
   for (FileStatus& file : files) {
@@ -124,20 +115,27 @@ Item Shell::LocateLocal(Text typed) {
   return Look(item.shown, *item.file_system, item.path);
 }
 
+Location Shell::AbsolutePattern(Text pattern) const {
+  const Item glob = Place(pattern, config.Get(kDefaultFileSystem));
+  if (ParseUri(pattern) || pattern.starts_with('/')) return {glob.file_system, glob.path};
+  // The working folder's own name is no pattern.
+  std::string folder;
+  for (const char byte : Locate(".").path) {
+    folder += Concat(Text("*?[]{}\\").find(byte) == Text::npos ? "" : "\\", byte);
+  }
+  return {glob.file_system, NormalPath(JoinPath(folder, glob.shown))};
+}
+
 std::vector<Item> Shell::Expand(Text pattern) const {
   if (pattern.find_first_of("*?[{\\") == Text::npos) return {Locate(pattern)};
   const Item glob = Place(pattern, config.Get(kDefaultFileSystem));
   const std::string prefix = Prefix(glob.shown);
   const bool is_relative = prefix.empty() && !glob.shown.starts_with('/');
   const std::string working_folder = is_relative ? Locate(".").path : "";
-  // The working folder's own name is no pattern.
-  std::string absolute;
-  for (const char byte : working_folder)
-    absolute += Concat(Text("*?[]{}\\").find(byte) == Text::npos ? "" : "\\", byte);
-  absolute = is_relative ? NormalPath(JoinPath(absolute, glob.shown)) : glob.path;
 
   std::vector<Item> matches;
-  for (FileStatus& file : Glob(*glob.file_system, absolute, /*matches_dot_files=*/true)) {
+  for (FileStatus& file :
+       Glob(*glob.file_system, AbsolutePattern(pattern).path, /*matches_dot_files=*/true)) {
     std::string shown =
         is_relative ? std::filesystem::path(file.path).lexically_relative(working_folder).native()
                     : prefix + file.path;
@@ -218,25 +216,6 @@ void Shell::Flush() {
   output_->Write(text);
   pending_.swap(text);
   pending_.clear();
-}
-
-void Pump(InputStream& from, const std::function<void(Text)>& write, uint64_t most) {
-  const detail::Buffer buffer(kBufferSize);
-  while (most > 0) {
-    CheckInterrupt();
-    const size_t size = from.Read(buffer.data(), std::min<uint64_t>(most, kBufferSize));
-    if (size == 0) return;
-    write({buffer.data(), size});
-    most -= size;
-  }
-}
-
-std::string PadLeft(Text text, size_t width) {
-  return std::string(width - std::min(width, text.size()), ' ').append(text);
-}
-
-std::string PadRight(Text text, size_t width) {
-  return std::string(text).append(width - std::min(width, text.size()), ' ');
 }
 
 }  // namespace tusk::cli

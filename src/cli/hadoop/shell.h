@@ -10,6 +10,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/streams.h"
+#include "base/strings.h"
 #include "cli/hadoop/options.h"
 #include "tusk/file_system.h"
 
@@ -54,6 +56,7 @@ class Shell {
   Item Locate(Text typed) const;
   // The same, but a plain path is local.
   static Item LocateLocal(Text typed);
+  Location AbsolutePattern(Text pattern) const;
   // What a glob matches. A plain path gives itself, whether or not it exists.
   std::vector<Item> Expand(Text pattern) const;
   // The same for each, and a glob that matches nothing is reported.
@@ -83,11 +86,5 @@ class Shell {
   std::string pending_;
   std::unique_ptr<OutputStream> output_;
 };
-
-// Passes all of a stream to `write`, or its first `most` bytes.
-void Pump(InputStream& from, const std::function<void(Text)>& write, uint64_t most = UINT64_MAX);
-
-std::string PadLeft(Text text, size_t width);
-std::string PadRight(Text text, size_t width);
 
 }  // namespace tusk::cli

@@ -1,205 +1,125 @@
-#include <algorithm>
+#include "mr/formats/file_input.h"
 
+#include <algorithm>
+#include <numeric>
+
+#include "base/streams.h"
 #include "base/strings.h"
 #include "fs/find_files.h"
-#include "fs/local/pipes.h"
-#include "mr/formats.h"
-#include "mr/scratch_folder.h"
-#include "text/compression.h"
-#include "text/text_stream.h"
-#include "tusk/error.h"
+#include "fs/local/local_file_system.h"
+#include "fs/paths.h"
 
 namespace tusk::mr {
 namespace {
 
-constexpr uint64_t kWholeSource = UINT64_MAX;
-constexpr uint64_t kBlockSize = uint64_t{32} << 20;  // Hadoop's, for local files.
-constexpr uint64_t kLongestLine = uint64_t{256} << 20;
-// A smaller file is not worth opening early to see whether it could be divided.
-constexpr uint64_t kWorthDividing = uint64_t{256} << 10;
-constexpr uint64_t kUsualCompression = 4;
-constexpr uint64_t kPipeWeight = uint64_t{256} << 20;
+constexpr uint64_t kLocalBlockSize = uint64_t{32} << 20;  // As in Hadoop.
 
-// A split's `version` is one of these, followed by the path to open.
-struct Listing {
-  uint64_t type = 0;
-  uint64_t size = 0;
-  int64_t modified_ns = 0;
-  uint64_t id = 0;
-  uint64_t from_earlier_job = 0;
-};
-
-std::string ToVersion(const FileStatus& file, bool from_earlier_job) {
-  std::string version(sizeof(Listing), '\0');
-  detail::Store(version.data(), Listing{static_cast<uint64_t>(file.type), file.size,
-                                        file.modified_ns, file.id, from_earlier_job ? 1U : 0U});
-  return version + file.path;
+// Hadoop numbers the largest split first.
+void NumberTasks(std::vector<Split>& splits, Rules rules) {
+  std::vector<size_t> order(splits.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (rules != Rules::kTusk) {
+    std::ranges::stable_sort(order, std::greater(),
+                             [&](size_t i) { return splits[i].task_length; });
+  }
+  for (size_t task = 0; task < order.size(); ++task) splits[order[task]].task = task;
 }
-
-FileStatus FromVersion(const std::string& version) {
-  const auto listing = detail::Load<Listing>(version.data());
-  return {.path = version.substr(sizeof listing),
-          .type = static_cast<FileType>(listing.type),
-          .size = listing.size,
-          .modified_ns = listing.modified_ns,
-          .id = listing.id};
-}
-
-bool IsFromEarlierJob(const Split& split) {
-  return !split.version.empty() &&
-         detail::Load<Listing>(split.version.data()).from_earlier_job != 0;
-}
-
-std::string DisplayName(const Split& split) {
-  return split.source == kStandardStream ? "standard input" : split.source;
-}
-
-std::unique_ptr<InputStream> OpenBytes(const Split& split, uint64_t offset) {
-  if (split.version.empty()) return ReadStandardInput();
-  FileStatus file = FromVersion(split.version);
-  const Location location = Resolve(file.path);
-  file.path = location.path;
-  return location.file_system->Open(file, offset);
-}
-
-class TextInput final : public InputFormat {
- public:
-  TextInput(const Config& config, const Settings& settings)
-      : delimiter_(config.Get(property::kDelimiter)),
-        encoding_(config.Get(property::kEncoding)),
-        split_size_(
-            std::max({uint64_t{1}, config.GetSize(property::kMinSplit, 1),
-                      std::min(config.GetSize(property::kMaxSplit, kBlockSize), kBlockSize)})),
-        memory_(settings.memory),
-        // A record is copied several times on its way, by each thread.
-        longest_line_(std::clamp(memory_ / 16, uint64_t{1} << 20, kLongestLine)) {
-    if (!encoding_.empty()) CheckEncoding(encoding_);
-  }
-
-  std::vector<Split> Splits(const std::string& input) const override {
-    if (input == kStandardStream) {
-      return {{.source = input,
-               .version = {},
-               .end = kWholeSource,
-               .weight = kPipeWeight,
-               .read_once = true}};
-    }
-    std::vector<Split> splits;
-    const Location location = Resolve(input);
-    for (FileStatus& file : FindInputFiles(location)) {
-      file.path = location.file_system->Name(file.path);
-      AddSplits(file, file.path, splits);
-    }
-    return splits;
-  }
-
-  std::unique_ptr<RecordReader> Open(const Split& split) const override {
-    const LineReader::Options options = {.delimiter = Delimiter(split),
-                                         .begin = split.begin,
-                                         .end = split.end,
-                                         .longest_line = longest_line_};
-    auto stream = split.divisible ? OpenBytes(split, LineReader::FirstOffset(options))
-                                  : OpenFromStart(split).stream;
-    return std::make_unique<Reader>(*this, split, LineReader(std::move(stream), options));
-  }
-
-  std::string Locate(const Split& split, uint64_t record) const override {
-    if (split.begin > 0) {
-      Split before = split;
-      before.begin = 0;
-      before.end = split.begin;
-      const std::unique_ptr<RecordReader> reader = Open(before);
-      for (InputBlock block; reader->Read(kWorthDividing, block);) record += block.records.count;
-    }
-    return Concat(Escape(DisplayName(split)), ":", record + 1);
-  }
-
-  std::vector<Split> Spool(const Split& split, const std::string& path) const override {
-    FileSystem& file_system = *Resolve(path).file_system;
-    const std::unique_ptr<InputStream> from = OpenBytes(split, 0);
-    const std::unique_ptr<OutputStream> to = file_system.Create(path, {.in_place = true});
-    const detail::Buffer buffer(kWorthDividing);
-    while (const size_t size = from->Fill(buffer.data(), kWorthDividing)) {
-      to->Write({buffer.data(), size});
-    }
-    to->Close();
-    std::vector<Split> splits;
-    AddSplits(FindInputFiles({&file_system, path}).front(), split.source, splits);
-    return splits;
-  }
-
- private:
-  class Reader final : public RecordReader {
-   public:
-    Reader(const TextInput& format, Split split, LineReader lines)
-        : format_(format), split_(std::move(split)), lines_(std::move(lines)) {}
-
-    bool Read(size_t size, InputBlock& block) override {
-      try {
-        if (!lines_.Read(size, block)) return false;
-      } catch (const LineTooLong&) {
-        const bool can_raise = format_.longest_line_ < kLongestLine;
-        throw Error(ErrorCode::kLimit,
-                    Concat(format_.Locate(split_, records_), ": the line is longer than ",
-                           FormatBytes(format_.longest_line_),
-                           can_raise ? ", the most that --memory allows; raise it, or " : "; ",
-                           "set -D ", property::kDelimiter, " to what ends a record"));
-      }
-      records_ += block.records.count;
-      return true;
-    }
-
-   private:
-    const TextInput& format_;
-    Split split_;
-    LineReader lines_;
-    uint64_t records_ = 0;
-  };
-
-  TextStream OpenFromStart(const Split& split) const {
-    return OpenText(OpenBytes(split, 0), DisplayName(split),
-                    IsFromEarlierJob(split) ? "" : encoding_, memory_);
-  }
-
-  std::string Delimiter(const Split& split) const {
-    return IsFromEarlierJob(split) ? "" : delimiter_;
-  }
-
-  void AddSplits(const FileStatus& file, const std::string& source,
-                 std::vector<Split>& splits) const {
-    Split split = {.source = source,
-                   .version = ToVersion(file, IsInScratchFolder(source)),
-                   .end = kWholeSource,
-                   .weight = file.size,
-                   .read_once = file.type == FileType::kStream};
-    if (split.read_once) {
-      split.weight = kPipeWeight;
-    } else if (CompressionOfFile(source) != nullptr) {
-      split.weight *= kUsualCompression;
-    } else if (file.size > std::min(split_size_, kWorthDividing)) {
-      split.divisible = LineReader::CanSplit(Delimiter(split)) && OpenFromStart(split).verbatim;
-    }
-    if (!split.divisible) return splits.push_back(std::move(split));
-    for (; split.begin < file.size; split.begin = split.end) {
-      // As in Hadoop, the last split may be a tenth larger.
-      const uint64_t left = file.size - split.begin;
-      split.weight = left <= split_size_ + split_size_ / 10 ? left : split_size_;
-      split.end = split.begin + split.weight;
-      splits.push_back(split);
-    }
-  }
-
-  std::string delimiter_;
-  std::string encoding_;
-  uint64_t split_size_;
-  uint64_t memory_;
-  uint64_t longest_line_;
-};
 
 }  // namespace
 
-std::unique_ptr<InputFormat> NewTextInput(const Config& config, const Settings& settings) {
-  return std::make_unique<TextInput>(config, settings);
+std::vector<Split> FileInput::Splits(const std::vector<detail::JobInput>& inputs) const {
+  const bool is_hadoop = settings_.rules != Rules::kTusk;
+  std::vector<std::pair<Split, uint64_t>> files;  // With their block sizes.
+  uint64_t total_size = 0;
+  for (const auto& [path, mapper] : inputs) {
+    if (path == kStandardStream) {
+      files.emplace_back(SplitOfStandardInput(), kLocalBlockSize).first.mapper = mapper;
+      continue;
+    }
+    const Location input = Resolve(path);
+    const bool has_blocks = is_hadoop && input.file_system != &LocalFileSystem();
+    for (FileStatus& file : Find(input)) {
+      const std::string qualified = is_hadoop ? QualifiedName({input.file_system, file.path}) : "";
+      file.path = input.file_system->Name(file.path);
+      Split whole = SplitOfFile(file, is_hadoop ? qualified : file.path);
+      whole.mapper = mapper;
+      files.emplace_back(std::move(whole),
+                         has_blocks ? file.attributes.block_size : kLocalBlockSize);
+      total_size += file.size;
+    }
+  }
+  std::vector<Split> splits;
+  for (auto& [whole, block_size] : files) {
+    if (whole.read_once) {
+      splits.push_back(std::move(whole));
+    } else {
+      CutFile(std::move(whole), SplitSize(block_size, total_size), splits);
+    }
+  }
+  NumberTasks(splits, settings_.rules);
+  return splits;
+}
+
+std::vector<FileStatus> FileInput::Find(const Location& input) const {
+  if (settings_.rules == Rules::kTusk) return FindInputFiles(input);
+  if (config_.GetBool(property::kRecursive, false)) {
+    return FindHadoopInputFiles(input, Subfolders::kRead);
+  }
+  const bool skips = config_.GetBool(property::kIgnoresFolders, false);
+  return FindHadoopInputFiles(input, skips ? Subfolders::kSkip : Subfolders::kRefuse);
+}
+
+uint64_t FileInput::SplitSize(uint64_t block_size, uint64_t total_size) const {
+  const uint64_t goal = settings_.rules == Rules::kMapred
+                            ? total_size / std::max<int64_t>(config_.GetInt(property::kMaps, 1), 1)
+                            : config_.GetSize(property::kMaxSplit, block_size);
+  return std::max(
+      {uint64_t{1}, config_.GetSize(property::kMinSplit, 1), std::min(goal, block_size)});
+}
+
+void FileInput::CheckSplitCount(const Split& whole, uint64_t count) {
+  constexpr uint64_t kMostSplits = 1'000'000;
+  if (count <= kMostSplits) return;
+  throw Error(ErrorCode::kLimit, "split", whole.source,
+              Concat("there would be more than ", kMostSplits, " splits; make them larger"));
+}
+
+void FileInput::CutEvenly(const Split& whole, uint64_t size, std::vector<Split>& splits) {
+  CheckSplitCount(whole, whole.task_length / size);
+  for (uint64_t begin = 0; begin < whole.task_length; begin = splits.back().end) {
+    // As in Hadoop, the last split may be a tenth larger.
+    const uint64_t left = whole.task_length - begin;
+    splits.push_back(SplitOfRange(whole, begin, begin + (left <= size + size / 10 ? left : size)));
+  }
+}
+
+std::string FileInput::Locate(const Split& split, uint64_t record) const {
+  if (split.begin > 0) {
+    constexpr size_t kReadSize = size_t{256} << 10;
+    const std::unique_ptr<RecordReader> reader = Open(SplitOfRange(split, 0, split.begin));
+    for (InputBlock block; reader->Read(kReadSize, block);) record += block.records.count;
+  }
+  return Concat(Escape(DisplayName(split)), ":", record + 1);
+}
+
+std::vector<Split> FileInput::Spool(const Split& split, const std::string& path) const {
+  FileSystem& file_system = *Resolve(path).file_system;
+  const std::unique_ptr<OutputStream> copy = file_system.Create(path, {.in_place = true});
+  Pump(*OpenBytes(split, 0), *copy);
+  copy->Close();
+  const FileStatus file = file_system.Stat(path).value();
+  std::vector<Split> splits;
+  CutFile(SplitOfFile(file, split.source), SplitSize(kLocalBlockSize, file.size), splits);
+  return splits;
+}
+
+std::unique_ptr<InputFormat> NewInputFormat(const Config& config) {
+  const std::string name = config.Get(property::kInputFormat, "TextInputFormat");
+  if (StockClass(name) == "TeraInputFormat") return NewTeraInput(config);
+  if (StockClass(name) == "TeraGen$RangeInputFormat") return NewRowInput(config);
+  if (auto format = NewLineInput(config, StockClass(name))) return format;
+  throw Error(ErrorCode::kUsage,
+              Concat("tusk does not run Java, and has no input format ", Quote(name, 200)));
 }
 
 }  // namespace tusk::mr

@@ -1,10 +1,11 @@
 #include <algorithm>
+#include <functional>
 
 #include "base/strings.h"
 #include "fs/find_files.h"
 #include "fs/local/pipes.h"
-#include "mr/formats.h"
-#include "text/compression.h"
+#include "fs/paths.h"
+#include "mr/formats/part_encoding.h"
 #include "tusk/error.h"
 
 namespace tusk::mr {
@@ -44,16 +45,17 @@ std::unique_ptr<OutputStream> CreateInWorkspace(const std::string& workspace, Te
 
 class PendingFolder final : public PendingOutput {
  public:
-  PendingFolder(Location output, bool overwrite)
+  PendingFolder(Location output, bool overwrite, bool marks_success)
       : output_(std::move(output)),
         overwrite_(overwrite),
+        marks_success_(marks_success),
         staged_(output_.file_system->Stage(output_.path)) {}
 
   std::string workspace() const override { return staged_->path(); }
 
   void Commit() override {
     // It has no bytes to sync, and its name is synced with the folder.
-    CreateInWorkspace(staged_->path(), "_SUCCESS");
+    if (marks_success_) CreateInWorkspace(staged_->path(), "_SUCCESS");
     // Checked again, since someone may have put a file there while the job ran.
     if (overwrite_ && CheckReplaceable(output_, overwrite_)) return staged_->Replace();
     staged_->Publish();
@@ -62,37 +64,68 @@ class PendingFolder final : public PendingOutput {
  private:
   Location output_;
   bool overwrite_;
+  bool marks_success_;
   std::unique_ptr<StagedFolder> staged_;
 };
 
-class TextOutput : public OutputFormat {
- protected:
-  explicit TextOutput(const Config& config) {
-    if (config.GetBool(property::kCompress, false)) {
-      compression_ = &CompressionNamed(config.Get(property::kCodec, "gzip"));
-    }
+// Makes its file only once there is something to put in it.
+class LazyStream final : public OutputStream {
+ public:
+  explicit LazyStream(std::function<std::unique_ptr<OutputStream>()> open)
+      : open_(std::move(open)) {}
+
+  void Write(Text bytes) override {
+    if (bytes.empty()) return;
+    if (!stream_) stream_ = open_();
+    stream_->Write(bytes);
   }
 
-  Text suffix() const { return compression_ == nullptr ? "" : compression_->suffix; }
-
-  std::unique_ptr<OutputStream> Encode(std::unique_ptr<OutputStream> stream, size_t threads) const {
-    if (compression_ == nullptr) return stream;
-    return Compress(std::move(stream), *compression_, threads);
+  void Close() override {
+    if (stream_) stream_->Close();
   }
 
  private:
-  const Compression* compression_ = nullptr;
+  std::function<std::unique_ptr<OutputStream>()> open_;
+  std::unique_ptr<OutputStream> stream_;
 };
 
-class FolderOutput final : public TextOutput {
+class EncodedOutput : public OutputFormat {
+ public:
+  void Encode(const detail::JobKernels& kernels, const detail::Records& records,
+              detail::ByteBuilder& out) const final {
+    encoding_.Encode(kernels, records, out);
+  }
+
+ protected:
+  explicit EncodedOutput(const Config& config) : encoding_(config) {}
+
+  const PartEncoding& encoding() const { return encoding_; }
+
+ private:
+  PartEncoding encoding_;
+};
+
+class FolderOutput final : public EncodedOutput {
  public:
   FolderOutput(const Config& config, const std::string& output)
-      : TextOutput(config),
+      : EncodedOutput(config),
         output_(Resolve(output)),
-        overwrite_(config.GetBool(property::kOverwrite, false)) {}
+        rules_(Settings(config).rules),
+        prefix_(rules_ == Rules::kMapred ? "part" : config.Get(property::kPartPrefix, "part")),
+        overwrite_(config.GetBool(property::kOverwrite, false)),
+        marks_success_(config.GetBool(property::kMarksSuccess, true)),
+        is_lazy_(encoding().discards() || config.GetBool(property::kLazyOutput, false)) {
+    if (prefix_.find('/') != Text::npos) {
+      throw Error(ErrorCode::kUsage, Concat(property::kPartPrefix, " cannot hold a slash"));
+    }
+  }
 
   void Check(const std::vector<std::string>& inputs) const override {
     output_.file_system->Recover(output_.path);
+    if (rules_ != Rules::kTusk && !overwrite_ && output_.file_system->Stat(output_.path)) {
+      throw Error(ErrorCode::kExists,
+                  Concat("Output directory ", Escape(QualifiedName(output_)), " already exists"));
+    }
     if (!CheckReplaceable(output_, overwrite_)) return;
     std::vector<uint64_t> doomed;
     for (const FileStatus& file : output_.file_system->List(output_.path))
@@ -111,27 +144,34 @@ class FolderOutput final : public TextOutput {
   }
 
   std::unique_ptr<PendingOutput> Begin() const override {
-    return std::make_unique<PendingFolder>(output_, overwrite_);
+    return std::make_unique<PendingFolder>(output_, overwrite_, marks_success_);
   }
 
-  std::unique_ptr<OutputStream> OpenPart(const std::string& workspace, PartName part,
+  std::unique_ptr<OutputStream> OpenPart(const std::string& workspace, Part part,
                                          size_t threads) const override {
-    std::string number = std::to_string(part.index);
-    number.insert(0, 5 - std::min<size_t>(number.size(), 5), '0');
-    const std::string name = Concat("part-", part.from_reducer ? "r-" : "m-", number, suffix());
-    return Encode(CreateInWorkspace(workspace, name), threads);
+    const Text stage = part.from_reducer ? "r-" : "m-";
+    const std::string name = Concat(prefix_, "-", rules_ == Rules::kMapred ? "" : stage,
+                                    PadLeft(Concat(part.index), 5, '0'), encoding().suffix());
+    const auto open = [=, this] {
+      return encoding().Wrap(CreateInWorkspace(workspace, name), part, threads);
+    };
+    return is_lazy_ ? std::make_unique<LazyStream>(open) : open();
   }
 
   bool sequential() const override { return false; }
 
  private:
   Location output_;
+  Rules rules_;
+  std::string prefix_;
   bool overwrite_;
+  bool marks_success_;
+  bool is_lazy_;
 };
 
-class PrintedOutput final : public TextOutput {
+class PrintedOutput final : public EncodedOutput {
  public:
-  explicit PrintedOutput(const Config& config) : TextOutput(config) {}
+  explicit PrintedOutput(const Config& config) : EncodedOutput(config) {}
 
   void Check(const std::vector<std::string>& /*inputs*/) const override {}
 
@@ -143,9 +183,9 @@ class PrintedOutput final : public TextOutput {
     return std::make_unique<NothingToCommit>();
   }
 
-  std::unique_ptr<OutputStream> OpenPart(const std::string& /*workspace*/, PartName /*part*/,
+  std::unique_ptr<OutputStream> OpenPart(const std::string& /*workspace*/, Part part,
                                          size_t threads) const override {
-    return Encode(WriteStandardOutput(), threads);
+    return encoding().Wrap(WriteStandardOutput(), part, threads);
   }
 
   bool sequential() const override { return true; }
@@ -153,9 +193,12 @@ class PrintedOutput final : public TextOutput {
 
 }  // namespace
 
-std::unique_ptr<OutputFormat> NewTextOutput(const Config& config, const std::string& output) {
-  if (output == kStandardStream) return std::make_unique<PrintedOutput>(config);
-  return std::make_unique<FolderOutput>(config, output);
+std::unique_ptr<OutputFormat> NewOutputFormat(const Config& config, const std::string& output) {
+  if (output != kStandardStream) return std::make_unique<FolderOutput>(config, output);
+  if (StockClass(config.Get(property::kOutputFormat)) == "SequenceFileOutputFormat") {
+    throw Error(ErrorCode::kUsage, "SequenceFiles cannot be printed; give a folder as the output");
+  }
+  return std::make_unique<PrintedOutput>(config);
 }
 
 }  // namespace tusk::mr

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 #include <cstdint>
 #include <exception>
 #include <mutex>
@@ -19,7 +20,8 @@ class FirstFailure {
   void Note(const Place& place) {
     try {
       throw;
-    } catch (const Cancelled&) {  // NOLINT(bugprone-empty-catch): its cause is noted elsewhere.
+    } catch (const Cancelled&) {
+      cancelled_ = true;
     } catch (...) {
       const std::lock_guard lock(mutex_);
       if (failure_ && place_ <= place) return;
@@ -37,9 +39,11 @@ class FirstFailure {
   // For when the threads have ended.
   void Rethrow() const {
     if (failure_) std::rethrow_exception(failure_);
+    if (cancelled_) throw Cancelled();
   }
 
  private:
+  std::atomic<bool> cancelled_ = false;
   std::mutex mutex_;  // Guards those below.
   std::exception_ptr failure_;
   Place place_{};

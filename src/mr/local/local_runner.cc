@@ -58,25 +58,32 @@ class Local final : public JobRunner {
   }
 
   static void RunWithShuffle(RunningJob& job, uint64_t input_size) {
-    Shuffle shuffle(job.kernels, job.settings, input_size);
+    // A reducer that keeps state uses one core, so its partitions go side by side.
+    const bool side_by_side = !job.kernels.stateless_reducer && !job.output->sequential();
+    const size_t at_once =
+        side_by_side ? std::min<size_t>(job.settings.reducers, job.settings.threads) : 1;
+    Shuffle shuffle(job.kernels, job.settings, input_size, at_once);
     MapToShuffle(job, job.plan.splits, shuffle);
 
     const std::vector<uint64_t> counts = shuffle.CountByPartition();
     std::vector<uint64_t> positions(counts.size() + 1);
     std::inclusive_scan(counts.begin(), counts.end(), positions.begin() + 1);
     job.progress.StartPhase("reduce", positions.back());
-    // Spilled runs are loaded once for each partition under way, so those take turns.
+    // Spilled runs are loaded once for each partition under way, which the budget must allow for.
     const bool spilled = shuffle.spilled_records() > 0;
+    const uint64_t worth_sharing = shuffle.budget().merge_batch / 64;
     const auto reduce = [&](size_t partition, size_t threads) {
       ReducePartition(job, shuffle, static_cast<uint32_t>(partition), positions[partition],
                       threads);
     };
-    if (spilled) {
-      for (size_t partition = 0; partition < counts.size(); ++partition) {
-        reduce(partition, job.settings.threads);
-      }
+    if (spilled || side_by_side) {
+      const auto helpers = [&](size_t partition) {
+        return counts[partition] > worth_sharing ? job.settings.threads / at_once : 1;
+      };
+      ParallelFor(counts.size(), at_once,
+                  [&](size_t partition) { reduce(partition, helpers(partition)); });
     } else {
-      WriteParts(job, counts, shuffle.budget().merge_batch / 64, reduce);
+      WriteParts(job, counts, worth_sharing, reduce);
     }
     job.tally().Count(counter::kReduceInput, positions.back());
     job.tally().Count(counter::kSpilled, shuffle.spilled_records());
@@ -91,7 +98,7 @@ const JobRunner& LocalRunner() {
 }
 
 void MapToPart(RunningJob& job, size_t split, size_t threads) {
-  PartWriter writer(job, {.from_reducer = false, .index = split}, threads);
+  PartWriter writer(job, job.plan.splits[split].task, threads);
   SplitFeed feed(job, job.plan.splits[split], split, threads > 1, MapBlockSize(job.settings));
   FirstFailure failure;
   RunWorkers(
@@ -106,6 +113,7 @@ void MapToPart(RunningJob& job, size_t split, size_t threads) {
           worker.End(sink);
         } catch (...) {
           failure.Note({split, 0, worker.record()});
+          job.failed = true;
           feed.Stop();
           writer.Cancel();
         }

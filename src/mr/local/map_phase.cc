@@ -25,9 +25,14 @@ struct Piece {
 std::vector<Piece> CutIntoPieces(const RunningJob& job, std::span<const Split> splits,
                                  uint64_t piece_size) {
   constexpr uint64_t kCostOfOpening = 8192;
+  // A mapper that keeps state may be slow whatever its input, as a Streaming program can be.
+  const bool is_stateless =
+      std::ranges::all_of(job.kernels.mappers, &detail::MapperKernel::stateless);
+  const size_t most_parts = is_stateless ? SIZE_MAX : splits.size() / 1024 + 1;
   std::vector<Piece> pieces;
   const auto add = [&](const Split& split, size_t order, bool shared) {
     if (pieces.empty() || pieces.back().shared || shared ||
+        pieces.back().parts.size() == most_parts ||
         pieces.back().weight + split.weight > piece_size) {
       pieces.push_back({.parts = {}, .shared = shared});
     }
@@ -132,6 +137,7 @@ class MapPhase {
     } catch (...) {
       place.back() = worker.record();
       failure_.Note(place);
+      job_.failed = true;
     }
     job_.Report(tally);
   }

@@ -155,7 +155,7 @@ class WholePartitionReducer final : public PartitionReducer {
 
 void ReducePartition(RunningJob& job, const Shuffle& shuffle, uint32_t partition, uint64_t position,
                      size_t threads) {
-  PartWriter writer(job, {.from_reducer = true, .index = partition}, threads);
+  PartWriter writer(job, partition, threads);
   SharedCutter shared{{shuffle.runs(), partition, job.kernels, shuffle.budget(), position}};
   const auto reduce = [&]<class Reducer>(std::type_identity<Reducer> /*type*/, auto& source) {
     Tally tally;

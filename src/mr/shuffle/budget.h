@@ -8,7 +8,7 @@ namespace tusk::mr {
 
 // How --memory is shared out. None of these sizes can change a job's output.
 struct Budget {
-  Budget(uint64_t memory, size_t threads, uint64_t input_size, bool folds)
+  Budget(uint64_t memory, size_t threads, uint64_t input_size, bool folds, size_t readers)
       : sort_batch(
             std::min(std::clamp(input_size / 256, 2 * kMiB, 32 * kMiB), memory / 32 / threads)),
         merge_batch(std::min(kMiB / 2, memory / 64 / threads)),
@@ -16,7 +16,7 @@ struct Budget {
         table(folds ? memory / 4 / threads : 0),
         resident_runs(memory / 4 * 3 - table * threads),
         spill_batch(resident_runs / threads),
-        loaded_blocks(memory / 5),
+        loaded_blocks(memory / 5 / readers),
         slab(std::min(8 * sort_batch, memory / 16)) {}
 
   static constexpr uint64_t kMiB = uint64_t{1} << 20;

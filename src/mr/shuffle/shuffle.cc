@@ -17,10 +17,11 @@ size_t LargestLoad(const Run& run) {
 
 }  // namespace
 
-Shuffle::Shuffle(const JobKernels& kernels, const Settings& settings, uint64_t input_size)
+Shuffle::Shuffle(const JobKernels& kernels, const Settings& settings, uint64_t input_size,
+                 size_t readers)
     : kernels_(kernels),
       settings_(settings),
-      budget_(settings.memory, settings.threads, input_size, kernels.fold != nullptr) {}
+      budget_(settings.memory, settings.threads, input_size, kernels.fold != nullptr, readers) {}
 
 Shuffle::Lane Shuffle::OpenLane(std::optional<Lane> before) {
   const std::lock_guard lock(mutex_);

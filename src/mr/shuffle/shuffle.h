@@ -27,7 +27,9 @@ class Shuffle {
   // A place in the input order that runs can still be added to.
   using Lane = std::list<Slot>::iterator;
 
-  Shuffle(const JobKernels& kernels, const Settings& settings, uint64_t input_size);
+  // `readers` is how many partitions may be read at once, if runs spill.
+  Shuffle(const JobKernels& kernels, const Settings& settings, uint64_t input_size,
+          size_t readers = 1);
 
   // Opens a lane just before another, or else after all the others.
   Lane OpenLane(std::optional<Lane> before = std::nullopt);

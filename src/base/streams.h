@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "tusk/stream.h"
+
+namespace tusk {
+
+// Passes all of a stream to `write`, or its first `most` bytes.
+void Pump(InputStream& from, const std::function<void(Text)>& write, uint64_t most = UINT64_MAX);
+
+// Copies all of a stream, and leaves `to` open.
+void Pump(InputStream& from, OutputStream& to);
+
+}  // namespace tusk
