@@ -1,7 +1,9 @@
 """The benchmark's inputs. Each is a folder made from a seed, and `scale` shrinks or grows it."""
 
 import gzip
+import os
 import shutil
+import subprocess
 import zlib
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -269,6 +271,33 @@ def many_lines(folder: Path, rng: Generator, scale: float) -> None:
 @maker
 def many_integers(folder: Path, rng: Generator, scale: float) -> None:
     write_integers(folder, rng, 228_000_000 * scale, 32)
+
+
+@maker
+def short_text(folder: Path, rng: Generator, scale: float) -> None:
+    zipf_text(folder, rng, scale / 5)
+
+
+@maker
+def many_files(folder: Path, _rng: Generator, scale: float) -> None:
+    for number in range(int(100_000 * scale)):
+        (folder / f"file-{number}").touch()
+
+
+@maker
+def one_file(folder: Path, rng: Generator, scale: float) -> None:
+    with (folder / "data").open("wb") as file:
+        for size in chunks(2e9 * scale):
+            file.write(rng.bytes(size))
+
+
+@maker
+def teragen(folder: Path, _rng: Generator, scale: float) -> None:
+    folder.rmdir()
+    program = [os.environ["TUSK"], "hadoop", "jar", "hadoop-examples.jar", "teragen"]
+    subprocess.run(
+        [*program, "-fs", "local", str(int(1e7 * scale)), folder], check=True, capture_output=True
+    )
 
 
 @maker

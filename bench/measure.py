@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,16 +27,21 @@ def remove(output: Path) -> None:
     output.unlink(missing_ok=True)
 
 
-def digest(output: Path) -> str:
+def digest(output: Path, ignored: bytes = b"") -> str:
     hasher = hashlib.sha1()
     for path in output_files(output):
         with path.open("rb") as file:
             while block := file.read(1 << 20):
-                hasher.update(block)
+                hasher.update(block.translate(None, ignored) if ignored else block)
     return hasher.hexdigest()
 
 
-def measure(command: list[str], output: Path, piped_from: list[Path]) -> Measurement:
+def measure(
+    command: list[str],
+    output: Path,
+    piped_from: list[Path],
+    digest_of: Callable[[Path], str] = digest,
+) -> Measurement:
     remove(output)
     os.sync()
     peak_file = output.with_name("peak")
@@ -57,6 +63,6 @@ def measure(command: list[str], output: Path, piped_from: list[Path]) -> Measure
         with path.open("rb") as file:
             os.fsync(file.fileno())
     seconds = time.perf_counter() - start
-    result = Measurement(seconds, int(peak_file.read_text()) * 1024, digest(output))
+    result = Measurement(seconds, int(peak_file.read_text()) * 1024, digest_of(output))
     remove(output)
     return result

@@ -4,10 +4,12 @@ import argparse
 import os
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import inputs
 from cases import GROUPS, HADOOP_JOBS, JOBS, UNIX_JOBS, Case
+from hadoop_commands import RACES, Race, fetch_jars, run_race
 from measure import Measurement, measure
 
 BENCH = Path(__file__).resolve().parent
@@ -18,11 +20,8 @@ REPEATED = ("tusk", "baseline", *ENGINES)
 
 
 def hadoop_classpath(cache: Path) -> str:
-    jars = cache / "hadoop-jars"
+    jars = fetch_jars(BENCH / "hadoop/pom.xml", cache / "hadoop-jars")
     classes = cache / "hadoop-classes"
-    if not jars.exists():
-        copy = ["dependency:copy-dependencies", f"-DoutputDirectory={jars}"]
-        subprocess.run(["mvn", "--quiet", "--file", BENCH / "hadoop/pom.xml", *copy], check=True)
     source = BENCH / "hadoop/Jobs.java"
     subprocess.run(["javac", "-proc:none", "-cp", f"{jars}/*", "-d", classes, source], check=True)
     return f"{classes}:{jars}/*"
@@ -78,25 +77,34 @@ def run_case(case: Case, args: argparse.Namespace) -> dict[str, Measurement]:
     return best
 
 
-def describe(case: Case, best: dict[str, Measurement]) -> str:
+def describe(case: Case | Race, best: dict[str, Measurement]) -> str:
     own = best["tusk"].seconds
     lines = [
         f"  {tool:<9}{result.seconds:9.3f} s{result.peak_bytes / 1e6:8.0f} MB"
         + ("" if tool == "tusk" else f"{result.seconds / own:9.2f}x")
         for tool, result in best.items()
     ]
-    rivals = [best[tool].seconds for tool in ("baseline", *ENGINES) if tool in best]
-    verdict = ""
-    if rivals:
-        ratio = min(rivals) / own
-        outcome = "met" if ratio >= case.target else "MISSED"
-        verdict = f": {ratio:.2f}x, target {case.target:.2g}x, {outcome}"
-    return "\n".join([case.name + verdict, *lines])
+    if isinstance(case, Race):
+        goals = [
+            (best[t].seconds / own, least, t) for t, least in case.targets.items() if t in best
+        ]
+        if case.most_seconds:
+            goals.append((case.most_seconds / own, 1, f"{case.most_seconds} s"))
+    else:
+        rivals = [tool for tool in ("baseline", *ENGINES) if tool in best]
+        fastest = sorted(rivals, key=lambda tool: best[tool].seconds)[:1]
+        goals = [(best[tool].seconds / own, case.target, tool) for tool in fastest]
+    verdicts = (
+        f"{ratio:.2f}x {rival}, target {least:.2g}x, {'met' if ratio >= least else 'MISSED'}"
+        for ratio, least, rival in goals
+    )
+    return "\n".join([f"{case.name}: {'; '.join(verdicts)}", *lines])
 
 
 def main() -> None:
-    choices = {case.name: [case] for group in GROUPS.values() for case in group} | GROUPS
-    choices["all"] = [case for group in GROUPS.values() for case in group]
+    groups: dict[str, Sequence[Case | Race]] = {**GROUPS, "commands": RACES}
+    every = [case for group in groups.values() for case in group]
+    choices = {**{case.name: [case] for case in every}, **groups, "all": every}
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
     parser.add_argument("names", nargs="*", default=["headline"], help=", ".join(choices))
     parser.add_argument("--peers", default=",".join(PEERS), help="default: %(default)s")
@@ -111,10 +119,12 @@ def main() -> None:
         parser.error(f"unknown: {', '.join(sorted(unknown))}")
 
     os.chdir(BENCH.parent)
+    os.environ["TUSK"] = str(args.tusk)
     os.environ["LDLIBS"] = "-lsimdjson"
     for name in args.names:
         for case in choices[name]:
-            print(describe(case, run_case(case, args)), flush=True)
+            best = run_race(case, args) if isinstance(case, Race) else run_case(case, args)
+            print(describe(case, best), flush=True)
 
 
 if __name__ == "__main__":

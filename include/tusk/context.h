@@ -29,9 +29,23 @@ T DecodeAt(const Column& column, size_t index, std::forward_list<std::string>& u
 template <class T>
 using Argument = std::conditional_t<std::is_same_v<T, std::string>, Text, T>;
 
+struct PaddedText {
+  Text text;
+};
+
 }  // namespace tusk::detail
 
 namespace tusk::mr {
+
+template <>
+struct Codec<detail::PaddedText> {
+  static constexpr uint32_t kWidth = detail::kVariable;
+  template <bool kLast>
+  static void Encode(detail::PaddedText padded, detail::ByteBuilder& out) {
+    detail::CopyPadded(out.Reserve(padded.text.size()), padded.text.data(), padded.text.size());
+    out.Advance(padded.text.size());
+  }
+};
 
 template <class Key, class Value>
 class TaskContext {
@@ -41,14 +55,14 @@ class TaskContext {
   // Copies the pair, so its views need not outlive the call.
   [[gnu::always_inline]] void Write(const detail::Argument<Key>& key,
                                     const detail::Argument<Value>& value) {
-    detail::RecordBuilder& output = task_.output;
-    const size_t index = output.count;
-    const size_t bytes =
-        Append<Key>(key, index, output.keys) + Append<Value>(value, index, output.values);
-    output.count = index + 1;
-    if (index + 1 >= task_.record_limit || (kVaries && bytes > task_.byte_limit)) [[unlikely]] {
-      task_.Drain();
-    }
+    WriteWith<Key, Value>(key, value);
+  }
+
+  // The same, and quicker, for two texts that are each followed by Line::kPadding readable bytes.
+  [[gnu::always_inline]] void WritePadded(Text key, Text value)
+    requires std::is_same_v<Key, Text> && std::is_same_v<Value, Text>
+  {
+    WriteWith<detail::PaddedText, detail::PaddedText>({key}, {value});
   }
 
   const Config& config() const { return task_.config(); }
@@ -70,6 +84,19 @@ class TaskContext {
  private:
   static constexpr bool kVaries =
       Codec<Key>::kWidth == detail::kVariable || Codec<Value>::kWidth == detail::kVariable;
+
+  template <class K, class V>
+  [[gnu::always_inline]] void WriteWith(const detail::Argument<K>& key,
+                                        const detail::Argument<V>& value) {
+    detail::RecordBuilder& output = task_.output;
+    const size_t index = output.count;
+    const size_t bytes =
+        Append<K>(key, index, output.keys) + Append<V>(value, index, output.values);
+    output.count = index + 1;
+    if (index + 1 >= task_.record_limit || (kVaries && bytes > task_.byte_limit)) [[unlikely]] {
+      task_.Drain();
+    }
+  }
 
   // Returns the column's size if it can outgrow the record limit.
   template <class T>

@@ -88,7 +88,12 @@ mr::Counters detail::RunJob(const JobRequest& request) {
   plan.config = request.config;
   plan.side_files = request.side_files;
   plan.output = request.output;
-  if (kernels.reduce == nullptr) plan.config.SetInt(mr::property::kReducers, 1);
+  if (kernels.reduce == nullptr) {
+    plan.config.SetInt(mr::property::kReducers, 0);
+  } else if (plan.config.GetInt(mr::property::kReducers, 1) == 0) {
+    throw Error(ErrorCode::kUsage, Concat("this job has a reducer, so --reducers (",
+                                          mr::property::kReducers, ") cannot be 0"));
+  }
   if (mr::IsInScratchFolder(plan.output)) {
     plan.config.Set(mr::property::kSeparator, "\t").Set(mr::property::kCompress, "false");
     // A SequenceFile is read back as the same lines.

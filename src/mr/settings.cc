@@ -9,10 +9,11 @@
 namespace tusk::mr {
 namespace {
 
-int64_t GetCount(const Config& config, Text name, Text option, int64_t most) {
+int64_t GetCount(const Config& config, Text name, Text option, int64_t least, int64_t most) {
   const int64_t count = config.GetInt(name, 1);
-  if (count < 1 || count > most) {
-    throw Error(ErrorCode::kUsage, Concat(option, " (", name, ") must be from 1 to ", most));
+  if (count < least || count > most) {
+    throw Error(ErrorCode::kUsage,
+                Concat(option, " (", name, ") must be from ", least, " to ", most));
   }
   return count;
 }
@@ -28,7 +29,7 @@ uint64_t GetMemory(const Config& config) {
 
 size_t GetThreads(const Config& config, uint64_t memory) {
   if (config.Has(property::kThreads)) {
-    return static_cast<size_t>(GetCount(config, property::kThreads, "--threads", 1024));
+    return static_cast<size_t>(GetCount(config, property::kThreads, "--threads", 1, 1024));
   }
   constexpr uint64_t kMemoryPerThread = uint64_t{16} << 20;
   return std::clamp<size_t>(memory / kMemoryPerThread, 1, UsableCores());
@@ -38,6 +39,12 @@ size_t GetThreads(const Config& config, uint64_t memory) {
 std::string DefaultScratch() {
   const std::string folder = Environment("TMPDIR");
   return folder.empty() ? "/var/tmp" : folder;
+}
+
+// A map-only job may have none.
+uint32_t GetReducers(const Config& config) {
+  return std::max(
+      static_cast<uint32_t>(GetCount(config, property::kReducers, "--reducers", 0, 99'999)), 1U);
 }
 
 Rules GetRules(const Config& config) {
@@ -56,7 +63,7 @@ Text StockClass(Text name) {
 Settings::Settings(const Config& config)
     : memory(GetMemory(config)),
       threads(GetThreads(config, memory)),
-      reducers(static_cast<uint32_t>(GetCount(config, property::kReducers, "--reducers", 99'999))),
+      reducers(GetReducers(config)),
       skip_bad(config.GetBool(property::kSkipBad, false)),
       quiet(config.GetBool(property::kQuiet, false)),
       scratch(config.Get(property::kScratch, DefaultScratch())),

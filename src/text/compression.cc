@@ -133,9 +133,8 @@ class CompressingStream final : public OutputStream {
 
 }  // namespace
 
-const Compression* CompressionOfFile(Text path, bool any_case) {
-  std::string suffix(path.substr(std::min(path.rfind('.'), path.size())));
-  if (any_case) suffix = AsciiLowercase(suffix);
+const Compression* CompressionOfFile(Text path) {
+  const std::string suffix = AsciiLowercase(path.substr(std::min(path.rfind('.'), path.size())));
   for (const Compression* compression : kCompressions) {
     if (suffix == compression->suffix) return compression;
   }

@@ -49,8 +49,8 @@ extern const Compression kDeflate;
 extern const Compression kSnappy;
 extern const Compression kLz4;
 
-// By the file's suffix, which Hadoop knows only in lower case. Null if it has none of theirs.
-const Compression* CompressionOfFile(Text path, bool any_case = true);
+// By the file's suffix, in any case. Null if it has none of theirs.
+const Compression* CompressionOfFile(Text path);
 // By name, suffix or Hadoop class. Throws if there is none.
 const Compression& CompressionNamed(Text name);
 

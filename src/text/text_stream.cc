@@ -161,7 +161,7 @@ TextStream OpenText(std::unique_ptr<InputStream> file, Text path, const std::str
 }
 
 TextStream OpenAnyBytes(std::unique_ptr<InputStream> file, Text path, uint64_t memory) {
-  if (const Compression* const compression = CompressionOfFile(path, /*any_case=*/false)) {
+  if (const Compression* const compression = CompressionOfFile(path)) {
     return {.stream = Decompress(std::move(file), *compression, path, memory)};
   }
   auto peeked = std::make_unique<PeekedStream>(std::move(file));

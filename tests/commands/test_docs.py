@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from conftest import BUILD, ROOT, write
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def blocks(page, language):
@@ -24,7 +24,10 @@ def test_console_blocks(tusk, page):
     for source in blocks(page, "cpp"):
         write("job.cpp", source)
     environment = tusk.environment | {"PATH": f"{BUILD}:{os.environ['PATH']}"}
-    for step in re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.MULTILINE)[1:]:
-        command, _, expected = step.partition("\n")
-        result = subprocess.run(["bash", "-c", command], env=environment, capture_output=True)
-        assert (result.returncode, result.stdout.decode()) == (0, expected), result.stderr
+    steps = re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.MULTILINE)[1:]
+    # A page is one session. A command goes on after a backslash.
+    parts = [re.match(r"((?:.*\\\n)*.*)\n((?s:.*))", step).groups() for step in steps]
+    script = "".join(f"{command}\nprintf '\\0%d\\0' $?\n" for command, _ in parts)
+    result = subprocess.run(["bash", "-c", script], env=environment, capture_output=True, text=True)
+    expected = [text for _, output in parts for text in (output, "0")]
+    assert result.stdout.split("\0")[:-1] == expected, result.stderr

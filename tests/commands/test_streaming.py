@@ -225,7 +225,7 @@ def test_order_agrees_with_a_model_whatever_the_threads_and_memory(stream, seed)
     assert stream(options) == lines("\t".join(row) for row in rows)
 
 
-def test_keys_that_the_comparator_finds_equal_stay_themselves(stream):
+def test_keys_that_the_comparator_finds_equal_are_in_byte_order(stream):
     write("in", "b 1\nc 2\na 1\n")
     options = "'-Dmap.output.key.field.separator= ' -Dmapred.text.key.comparator.options=-k2nr"
     assert stream(f"{COMPARATOR} {options} -mapper cat -reducer cat") == b"c 2\t\na 1\t\nb 1\t\n"

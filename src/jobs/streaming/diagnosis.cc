@@ -106,8 +106,9 @@ void CheckProgram(const Config& config, Stage stage) {
   if (folder.FindProgram(word + "3"))
     cause = Concat("it is not installed, but ", Quote(word + "3"), " is");
   if (LooksLikeJavaClass(word)) cause = "tusk does not run Java classes; give a program";
-  throw Error(ErrorCode::kUsage, Concat("cannot run the ", NameOf(stage), " ", Quote(word, 200),
-                                        ": ", NotShipped(config, folder, word).value_or(cause)));
+  throw Error(ErrorCode::kJobFailed,
+              Concat("cannot run the ", NameOf(stage), " ", Quote(word, 200), ": ",
+                     NotShipped(config, folder, word).value_or(cause)));
 }
 
 std::vector<std::string> LikelyCauses(const Config& config, const TaskFolder& folder,

@@ -9,7 +9,7 @@
 
 namespace tusk::streaming {
 
-// Throws kUsage if the stage's command names no program that a task could find.
+// Throws if the stage's command names no program that a task could find.
 void CheckProgram(const Config& config, Stage stage);
 
 // Each cause that fits a command that has failed, given the last lines of its standard error.

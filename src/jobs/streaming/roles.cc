@@ -47,9 +47,10 @@ LineCutter::LineCutter(const Config& config, Stage stage) {
                                                         keeps_keys ? map_fields : 1);
 }
 
-InputPairs::InputPairs(const Config& config)
-    : hides_keys_(config.GetBool("stream.map.input.ignoreKey",
-                                 InputFormatOf(config) == "TextInputFormat")) {
+InputPairs::InputPairs(const Config& config, const mr::SplitInfo& split)
+    : hides_keys_(
+          config.GetBool("stream.map.input.ignoreKey", InputFormatOf(config) == "TextInputFormat")),
+      at_start_(split.start == 0) {
   if (InputFormatOf(config) != "KeyValueTextInputFormat") return;
   separator_ =
       (config.Get("mapreduce.input.keyvaluelinerecordreader.key.value.separator") + "\t").front();
@@ -58,7 +59,8 @@ InputPairs::InputPairs(const Config& config)
 Halves InputPairs::Of(Line line, std::optional<size_t> key_size) {
   if (separator_) key_size = std::min(line.text.find(*separator_), line.text.size());
   if (!key_size) {
-    return {.head = {offset_.data(), detail::WriteUnsigned(offset_.data(), line.offset)},
+    const uint64_t offset = std::exchange(at_start_, false) ? 0 : line.offset;
+    return {.head = {offset_.data(), detail::WriteUnsigned(offset_.data(), offset)},
             .tail = line.text};
   }
   return {.head = line.text.substr(0, *key_size),

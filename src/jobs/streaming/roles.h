@@ -30,7 +30,7 @@ struct KeyRules {
   bool aggregates;
 };
 
-// Writes pairs with either kind of key.
+// Writes pairs of padded texts, with either kind of key.
 template <class Key>
 class PairWriter {
  public:
@@ -40,7 +40,7 @@ class PairWriter {
 
   [[gnu::always_inline]] void Write(Text key, Text value) {
     if constexpr (std::is_same_v<Key, Text>) {
-      context_.Write(key, value);
+      context_.WritePadded(key, value);
     } else {
       if (rules_.comparator) rules_.comparator->Order(key, order_);
       if (rules_.are_offsets) order_.assign(1, static_cast<char>(key.size()));
@@ -57,14 +57,16 @@ class PairWriter {
   std::string order_;
 };
 
-// Cuts a program's lines into keys and values.
+// Cuts a program's lines, which are padded, into keys and values.
 class LineCutter {
  public:
   LineCutter(const Config& config, Stage stage);
 
+  bool IsSeparatorIn(Text lines) const { return lines.find(separator_) != Text::npos; }
+
   // With too few separators, all of the line is the key.
-  Halves Cut(Text line) const {
-    size_t at = Find(line, 0);
+  Halves Cut(Text line, bool may_have_separator) const {
+    size_t at = may_have_separator ? Find(line, 0) : Text::npos;
     for (int64_t field = 1; field < key_fields_ && at != Text::npos; ++field) {
       at = Find(line, at + separator_.size());
     }
@@ -74,8 +76,18 @@ class LineCutter {
 
  private:
   size_t Find(Text line, size_t from) const {
-    return separator_.size() == 1 ? line.find(separator_.front(), from)
-                                  : line.find(separator_, from);
+    if (separator_.size() != 1) return line.find(separator_, from);
+    // Most keys are too short to be worth a call.
+    constexpr uint64_t kOnes = 0x0101010101010101;
+    for (const size_t end = from + 16; from < end; from += 8) {
+      const uint64_t differs = detail::Load<uint64_t>(line.data() + from) ^
+                               kOnes * static_cast<uint8_t>(separator_.front());
+      if (const uint64_t zeros = (differs - kOnes) & ~differs & kOnes << 7) {
+        from += std::countr_zero(zeros) / 8;
+        return from < line.size() ? from : Text::npos;
+      }
+    }
+    return line.find(separator_.front(), from);
   }
 
   std::string separator_;
@@ -93,9 +105,10 @@ void StartProgram(const TaskIdentity& task, mr::TaskContext<Key, Text>& context,
   const auto take_output = [=, &writer, cutter = LineCutter(context.config(), task.stage)](
                                const detail::InputRecords& lines) {
     if (!is_heard()) return;
+    const bool has_separator = cutter.IsSeparatorIn(lines.data);
     for (size_t i = 0; i < lines.count; ++i) {
-      const Halves pair =
-          cutter.Cut({lines.data.data() + lines.begins[i], lines.ends[i] - lines.begins[i]});
+      const Halves pair = cutter.Cut(
+          {lines.data.data() + lines.begins[i], lines.ends[i] - lines.begins[i]}, has_separator);
       writer.Write(pair.head, pair.tail);
     }
   };
@@ -109,7 +122,7 @@ void StartProgram(const TaskIdentity& task, mr::TaskContext<Key, Text>& context,
 // What a mapper is given for each record of the input.
 class InputPairs {
  public:
-  explicit InputPairs(const Config& config);
+  InputPairs(const Config& config, const mr::SplitInfo& split);
 
   bool hides_keys() const { return hides_keys_; }
   bool cuts_lines() const { return separator_.has_value(); }
@@ -118,6 +131,7 @@ class InputPairs {
 
  private:
   bool hides_keys_;
+  bool at_start_;                  // The first line's key is zero, even after a byte-order mark.
   std::optional<char> separator_;  // Of KeyValueTextInputFormat.
   std::array<char, detail::kMaxNumberSize + Line::kPadding> offset_{};
 };
@@ -129,7 +143,7 @@ class Mapper : public mr::LineMapper<Key, Text> {
 
   void Setup(Context& context) override {
     const Config& config = context.config();
-    pairs_.emplace(config);
+    pairs_.emplace(config, context.split());
     writer_.emplace(context);
     separator_ = config.Get("stream.map.input.field.separator", "\t");
     if (!config.Has(property::kMapper)) return;

@@ -29,7 +29,7 @@ inline constexpr Text kComparator = "mapreduce.job.output.key.comparator.class";
 
 inline constexpr Text kShippedFolder = "shipped";
 
-// Throws kUsage, before any work starts, for a setting that cannot be honoured.
+// Throws before any work starts if a program is missing, or a setting cannot be honoured.
 void Run(const mr::Arguments& arguments);
 
 }  // namespace tusk::streaming
