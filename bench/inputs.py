@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 Maker = Callable[[Path, Generator, float], None]
 MAKERS: dict[str, Maker] = {}
 CHUNK = 2_000_000
+STAFF = 5_000_000
 LETTERS = "etaoinshrdlcumwfgypbvkjxqz"
 
 
@@ -298,6 +299,23 @@ def teragen(folder: Path, _rng: Generator, scale: float) -> None:
     subprocess.run(
         [*program, "-fs", "local", str(int(1e7 * scale)), folder], check=True, capture_output=True
     )
+
+
+@maker
+def staff(folder: Path, rng: Generator, scale: float) -> None:
+    count = int(STAFF * scale)
+    names, jobs = vocabulary(rng, 200_000), vocabulary(rng, 30)
+    columns = {
+        "empno": rng.permutation(count),
+        "ename": names.gather(rng.integers(0, len(names), count)),
+        "job": jobs.gather(rng.integers(0, len(jobs), count)),
+        "mgr": rng.integers(0, count, count),
+        "hiredate": pl.Series(rng.integers(0, 20_000, count)).cast(pl.Date),
+        "salary": rng.integers(800, 20_000, count) + 0.25,
+        "comm": rng.integers(0, 2_000, count),
+        "deptno": rng.integers(1, 500, count) * 10,
+    }
+    pl.DataFrame(columns).write_csv(folder / "emp.csv", include_header=False)
 
 
 @maker

@@ -11,10 +11,11 @@ import inputs
 from cases import GROUPS, HADOOP_JOBS, JOBS, UNIX_JOBS, Case
 from hadoop_commands import RACES, Race, fetch_jars, run_race
 from measure import Measurement, measure
+from tables import TABLE_RACES, run_table_race
 
 BENCH = Path(__file__).resolve().parent
 ENGINES = ("duckdb", "polars")
-PEERS = (*ENGINES, "unix", "hadoop")
+PEERS = (*ENGINES, "unix", "hadoop", "sqlite")
 # Other peers take minutes, and are not what the targets are measured against.
 REPEATED = ("tusk", "baseline", *ENGINES)
 
@@ -102,7 +103,7 @@ def describe(case: Case | Race, best: dict[str, Measurement]) -> str:
 
 
 def main() -> None:
-    groups: dict[str, Sequence[Case | Race]] = {**GROUPS, "commands": RACES}
+    groups: dict[str, Sequence[Case | Race]] = {**GROUPS, "commands": RACES, "tables": TABLE_RACES}
     every = [case for group in groups.values() for case in group]
     choices = {**{case.name: [case] for case in every}, **groups, "all": every}
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
@@ -123,7 +124,10 @@ def main() -> None:
     os.environ["LDLIBS"] = "-lsimdjson"
     for name in args.names:
         for case in choices[name]:
-            best = run_race(case, args) if isinstance(case, Race) else run_case(case, args)
+            if isinstance(case, Case):
+                best = run_case(case, args)
+            else:
+                best = (run_table_race if case in TABLE_RACES else run_race)(case, args)
             print(describe(case, best), flush=True)
 
 

@@ -13,11 +13,12 @@ set_source_files_properties(base/simd.cc PROPERTIES COMPILE_OPTIONS
   "-fmerge-all-constants;-fno-sanitize-address-use-after-scope")
 
 add_library(tusk_text STATIC
-  text/block_codecs.cc text/bzip2.cc text/compression.cc text/deflate.cc text/java_regex.cc
+  text/block_codecs.cc text/bzip2.cc text/compression.cc text/deflate.cc text/delimited.cc
+  text/fields.cc text/java_regex.cc
   text/line_reader.cc text/sequence_reader.cc text/sequence_writer.cc text/text_stream.cc
-  text/writable.cc text/zstd.cc)
+  text/unicode.cc text/writable.cc text/zstd.cc)
 target_link_libraries(tusk_text PUBLIC tusk_base
-  PRIVATE BZip2::BZip2 PkgConfig::ISAL PkgConfig::LZ4 PkgConfig::PCRE2 PkgConfig::SNAPPY
+  PRIVATE BZip2::BZip2 ICU::uc PkgConfig::ISAL PkgConfig::LZ4 PkgConfig::PCRE2 PkgConfig::SNAPPY
   PkgConfig::ZSTD)
 
 add_library(tusk_fs STATIC
@@ -28,20 +29,31 @@ add_library(tusk_fs STATIC
 target_include_directories(tusk_fs SYSTEM PRIVATE ${ARCHIVE_INCLUDE_DIRS})
 target_link_libraries(tusk_fs PUBLIC tusk_base PRIVATE ${CMAKE_DL_LIBS})
 
+add_library(tusk_table STATIC
+  table/cells.cc table/default_store.cc table/filter.cc table/filter_arguments.cc
+  table/filter_parser.cc table/schema.cc table/selection.cc table/versions.cc
+  table/embedded/block.cc table/embedded/block_index.cc table/embedded/catalog.cc
+  table/embedded/clock.cc table/embedded/damage.cc table/embedded/editing.cc
+  table/embedded/embedded_loader.cc table/embedded/embedded_store.cc
+  table/embedded/embedded_table.cc table/embedded/generation.cc table/embedded/lmdb.cc
+  table/embedded/rows.cc table/embedded/view.cc)
+target_link_libraries(tusk_table PUBLIC tusk_fs tusk_text PRIVATE PkgConfig::ISAL PkgConfig::LMDB)
+
 add_library(tusk_mr STATIC
   mr/collector.cc mr/command_line.cc mr/job_report.cc mr/job_support.cc mr/map_task.cc
   mr/part_writer.cc mr/progress.cc mr/range_sample.cc mr/reduce_task.cc mr/run_job.cc
   mr/running_job.cc mr/scratch_folder.cc mr/settings.cc mr/tally.cc
-  mr/formats/file_input.cc mr/formats/file_output.cc mr/formats/file_split.cc
+  mr/formats/delimited_input.cc mr/formats/one_file_output.cc mr/formats/table_input.cc
+  mr/formats/table_output.cc mr/formats/file_input.cc mr/formats/file_output.cc mr/formats/file_split.cc
   mr/formats/line_input.cc mr/formats/part_encoding.cc mr/formats/tera_input.cc
   mr/local/local_runner.cc mr/local/map_phase.cc mr/local/reduce_phase.cc
   mr/shuffle/fold_table.cc mr/shuffle/range_cutter.cc mr/shuffle/run.cc mr/shuffle/shuffle.cc
   mr/shuffle/sorter.cc)
-target_link_libraries(tusk_mr PUBLIC tusk_fs tusk_text)
+target_link_libraries(tusk_mr PUBLIC tusk_table)
 
 add_library(tusk_jobs STATIC
-  jobs/dedup.cc jobs/grep.cc jobs/maxtemp.cc jobs/sort.cc jobs/terasort.cc jobs/unicode.cc
-  jobs/wordcount.cc
+  jobs/dedup.cc jobs/grep.cc jobs/maxtemp.cc jobs/sort.cc jobs/terasort.cc jobs/wordcount.cc
+  jobs/tables/column_spec.cc jobs/tables/export.cc jobs/tables/hbase_tools.cc jobs/tables/import.cc
   jobs/streaming/aggregate.cc jobs/streaming/diagnosis.cc jobs/streaming/key_fields.cc
   jobs/streaming/piped_process.cc jobs/streaming/program.cc jobs/streaming/roles.cc
   jobs/streaming/streaming.cc jobs/streaming/task_setting.cc jobs/streaming/trace.cc)
@@ -52,13 +64,19 @@ add_custom_command(OUTPUT public_headers.cc
   COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/include -DOUTPUT=public_headers.cc
           -P ${PROJECT_SOURCE_DIR}/cmake/embed_headers.cmake
   DEPENDS ${public_headers} ${PROJECT_SOURCE_DIR}/cmake/embed_headers.cmake)
+add_custom_command(OUTPUT prelude.cc
+  COMMAND ${MRBC} -B kShellPrelude -o prelude.cc ${CMAKE_CURRENT_SOURCE_DIR}/cli/hbase/prelude.rb
+  DEPENDS cli/hbase/prelude.rb)
 add_library(tusk_cli STATIC
   cli/compiler.cc cli/job_cache.cc cli/run_source.cc cli/verbs.cc public_headers.cc
   cli/hadoop/commands.cc cli/hadoop/dfs.cc cli/hadoop/dfs_attributes.cc cli/hadoop/dfs_change.cc
   cli/hadoop/dfs_copy.cc cli/hadoop/dfs_list.cc cli/hadoop/dfs_read.cc cli/hadoop/dfs_space.cc
   cli/hadoop/env.cc cli/hadoop/examples.cc cli/hadoop/job_command.cc cli/hadoop/options.cc
-  cli/hadoop/shell.cc cli/hadoop/shipping.cc cli/hadoop/streaming_command.cc)
+  cli/hadoop/shell.cc cli/hadoop/shipping.cc cli/hadoop/streaming_command.cc
+  cli/hbase/commands.cc cli/hbase/console.cc cli/hbase/line_editor.cc cli/hbase/read_commands.cc
+  cli/hbase/ruby.cc cli/hbase/schema_commands.cc cli/hbase/shell.cc cli/hbase/tools.cc
+  cli/hbase/value.cc cli/hbase/write_commands.cc prelude.cc)
 target_compile_definitions(tusk_cli PRIVATE TUSK_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tusk_cli PUBLIC tusk_jobs PRIVATE PkgConfig::PUGIXML ${CMAKE_DL_LIBS})
+target_link_libraries(tusk_cli PUBLIC tusk_jobs PRIVATE PkgConfig::PUGIXML ${MRUBY} ${CMAKE_DL_LIBS})
 
 tusk_add_command(tusk cli/main.cc)

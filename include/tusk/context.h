@@ -37,6 +37,25 @@ struct PaddedText {
 
 namespace tusk::mr {
 
+// As a job's output value: cells for the row that is the key.
+struct Cells {
+  Text encoded;
+};
+
+template <>
+struct Codec<Cells> {
+  static constexpr uint32_t kWidth = detail::kVariable;
+  static constexpr bool kOrdered = false;
+  template <bool kLast>
+  static void Encode(Cells cells, detail::ByteBuilder& out) {
+    Codec<Text>::Encode<kLast>(cells.encoded, out);
+  }
+  template <bool kLast>
+  static Cells Decode(Decoder& in) {
+    return {Codec<Text>::Decode<kLast>(in)};
+  }
+};
+
 template <>
 struct Codec<detail::PaddedText> {
   static constexpr uint32_t kWidth = detail::kVariable;
@@ -65,6 +84,13 @@ class TaskContext {
     WriteWith<detail::PaddedText, detail::PaddedText>({key}, {value});
   }
 
+  // Takes a Mutation, where the output is a table's.
+  void Write(const auto& mutation)
+    requires std::is_same_v<Value, Cells>
+  {
+    Write(mutation.row(), Cells{mutation.encoded_cells()});
+  }
+
   const Config& config() const { return task_.config(); }
   Counter GetCounter(Text group, Text name) { return task_.counters().Find(group, name); }
 
@@ -74,6 +100,8 @@ class TaskContext {
   // Fails the job, naming the line or key in hand. With --skip-bad it counts the record and
   // returns, and so should the caller. It also just returns for a blank line.
   void BadRecord(Text cause) { task_.BadRecord(cause); }
+  // The same, for a record that a mapper saw earlier.
+  void BadRecord(Text cause, const Origin& origin) { task_.BadRecord(cause, origin); }
 
   // Throws if the job has been interrupted, or another task has failed. Call it during long waits.
   void CheckStopped() const { task_.CheckStopped(); }
@@ -126,7 +154,11 @@ class MapContext : public TaskContext<Key, Value> {
   // The file being read, or "-" for standard input.
   Text input_path() const { return split().path; }
 
-  // If the line in hand is a record of a SequenceFile, how many of its bytes are the key.
+  Origin origin() const { return task_.origin(); }
+  // Only with DelimitedInputFormat.
+  const Dialect& dialect() const { return *task_.input.dialect; }
+
+  // If the line in hand is from a SequenceFile or a table, how many of its bytes are the key.
   std::optional<size_t> key_size() const {
     const uint32_t* const sizes = task_.input.key_sizes;
     return sizes == nullptr ? std::nullopt : std::optional<size_t>(sizes[task_.current]);

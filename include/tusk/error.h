@@ -13,7 +13,8 @@ enum class ErrorCode : uint8_t {
   kNotFound,
   kExists,
   kBadRecord,
-  kCorrupt,  // Damaged or truncated data.
+  kBadValue,  // Of the wrong size or form for its type.
+  kCorrupt,   // Damaged or truncated data.
   kUnsupported,
   kLimit,  // Past a stated limit, or an overflow.
   kIo,

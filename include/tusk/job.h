@@ -104,6 +104,7 @@ struct Option {
 struct Usage {
   std::string summary;
   std::vector<Option> options;
+  Config defaults{};  // For whatever the command line does not set.
 };
 
 // Parses `[OPTION]... IN... OUT`, checks that OUT can be written, and calls `driver`, which runs

@@ -132,6 +132,7 @@ inline std::optional<int64_t> ParseInt(Text text) {
 // The nearest double, with a sign, an exponent and spaces allowed. NaN is refused, and so is a
 // number too large or too small for a double; "inf" is read as written.
 std::optional<double> ParseDouble(Text text);
+std::optional<float> ParseFloat(Text text);
 
 // Quicker than `text += std::to_string(value)`.
 inline void AppendInt(std::string& text, int64_t value) {

@@ -20,6 +20,7 @@ template <class Key, class Value>
 class LineMapper {
  public:
   using Role = LineMapper;
+  using Record = Line;
   using OutputKey = Key;
   using OutputValue = Value;
   using Context = MapContext<Key, Value>;

@@ -27,6 +27,20 @@ char* WriteShortest(char* to, Float value) {
       .ptr;
 }
 
+template <class Float>
+std::optional<Float> ParseNearest(Text text) {
+  text = WithoutPlus(text);
+  Float value = 0;
+  const auto [end, error] = fast_float::from_chars(text.begin(), text.end(), value);
+  if (error != std::errc() || end != text.end() || std::isnan(value)) return std::nullopt;
+  if (value == 0 || std::isinf(value)) {
+    // Either is right only if it was written so, and not reached by leaving the range.
+    const Text mantissa = text.substr(0, text.find_first_of("eE"));
+    if (mantissa.find_first_of("123456789") != Text::npos) return std::nullopt;
+  }
+  return value;
+}
+
 }  // namespace
 
 constinit const std::array<uint32_t, 10'000> detail::kFourDigits = [] {
@@ -59,18 +73,8 @@ bool detail::ParseAnyInt(Text text, int64_t& value) {
   return magnitude <= uint64_t{INT64_MAX} + (negative ? 1 : 0);
 }
 
-std::optional<double> ParseDouble(Text text) {
-  text = WithoutPlus(text);
-  double value = 0;
-  const auto [end, error] = fast_float::from_chars(text.begin(), text.end(), value);
-  if (error != std::errc() || end != text.end() || std::isnan(value)) return std::nullopt;
-  if (value == 0 || std::isinf(value)) {
-    // Either is right only if it was written so, and not reached by leaving the range.
-    const Text mantissa = text.substr(0, text.find_first_of("eE"));
-    if (mantissa.find_first_of("123456789") != Text::npos) return std::nullopt;
-  }
-  return value;
-}
+std::optional<double> ParseDouble(Text text) { return ParseNearest<double>(text); }
+std::optional<float> ParseFloat(Text text) { return ParseNearest<float>(text); }
 
 std::string Fixed(double value, int decimals) {
   decimals = std::max(decimals, 0);

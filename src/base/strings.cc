@@ -84,6 +84,14 @@ std::string AsciiLowercase(Text text) {
   return lower;
 }
 
+std::string AsciiUppercase(Text text) {
+  std::string upper(text);
+  for (char& byte : upper) {
+    if (byte >= 'a' && byte <= 'z') byte -= 'a' - 'A';
+  }
+  return upper;
+}
+
 std::string FormatBytes(uint64_t bytes) {
   if (bytes < 1024) return Concat(bytes, " B");
   constexpr std::array<Text, 4> kUnits = {"KiB", "MiB", "GiB", "TiB"};

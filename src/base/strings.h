@@ -42,6 +42,7 @@ std::string ShellQuote(Text text);
 std::string Escape(Text text);
 
 std::string AsciiLowercase(Text text);
+std::string AsciiUppercase(Text text);
 
 // Such as "12.5 MiB".
 std::string FormatBytes(uint64_t bytes);

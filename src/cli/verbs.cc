@@ -27,13 +27,16 @@ constexpr std::array kVerbs = {
     Verb{"sort", jobs::SortMain, "IN... OUT          Sort lines, as text or as numbers"},
     Verb{"maxtemp", jobs::MaxTempMain,
          "IN... OUT          Find each year's extremes in NCDC records"},
+    Verb{"import", jobs::ImportMain, "IN... table:NAME   Load delimited files into a table"},
+    Verb{"export", jobs::ExportMain, "table:NAME OUT     Write a table as one delimited file"},
     Verb{"run", RunSourceMain, "JOB.cpp IN... OUT  Compile and run your own job"},
     Verb{"hdfs", HdfsMain, "dfs -ls /          Use files as Hadoop does"},
     Verb{"mapred", MapredMain,
          "streaming ...      Run a job whose mapper and reducer are programs"},
     Verb{"hadoop", HadoopMain, "fs | jar ...       Either of those, or Hadoop's examples"},
     Verb{"yarn", YarnMain, "jar ...            As hadoop jar"},
-    Verb{"env", EnvMain, "                   Put those four on PATH, with eval \"$(tusk env)\""},
+    Verb{"hbase", HbaseMain, "shell              Use tables as HBase does"},
+    Verb{"env", EnvMain, "                   Put those five on PATH, with eval \"$(tusk env)\""},
 };
 
 std::string Overview() {

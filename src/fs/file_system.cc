@@ -46,10 +46,12 @@ std::string QualifiedName(const Location& file) {
   return Concat(is_local ? "file:" : Concat("hdfs://", kEmbeddedHost), file.path);
 }
 
-bool ClusterIsConfigured() {
-  const std::string folder = Environment("HADOOP_CONF_DIR");
+bool ClusterIsConfigured() { return NamesCluster("HADOOP_CONF_DIR", "core-site.xml"); }
+
+bool NamesCluster(const char* variable, Text site_file) {
+  const std::string folder = Environment(variable);
   if (folder.empty()) return false;
-  const std::string site = LocalFileSystem().Name(JoinPath(folder, "core-site.xml"));
+  const std::string site = LocalFileSystem().Name(JoinPath(folder, site_file));
   const std::optional<FileStatus> file = LocalFileSystem().Stat(site);
   return !file || file->size != kEmbeddedSite.size() || ReadWholeFile(site) != kEmbeddedSite;
 }

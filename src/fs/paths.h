@@ -32,7 +32,8 @@ std::string QualifiedName(const Location& file);
 std::string HadoopUser();
 std::string HadoopHome();
 
-// What `tusk env` puts in core-site.xml. Scripts often point HADOOP_CONF_DIR at it.
+// What `tusk env` puts in core-site.xml and hbase-site.xml. Scripts often point HADOOP_CONF_DIR at
+// it.
 inline constexpr Text kEmbeddedSite =
     "<?xml version=\"1.0\"?>\n"
     "<!-- While this file is unchanged, it stands for tusk's embedded store. -->\n"
@@ -40,5 +41,7 @@ inline constexpr Text kEmbeddedSite =
 
 // Whether a cluster is configured, which makes its file system the default one.
 bool ClusterIsConfigured();
+// Whether the variable names a folder whose `site_file` is not kEmbeddedSite.
+bool NamesCluster(const char* variable, Text site_file);
 
 }  // namespace tusk

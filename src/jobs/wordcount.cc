@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "jobs/jobs.h"
-#include "jobs/unicode.h"
+#include "text/unicode.h"
 #include "tusk/job.h"
 
 namespace tusk::jobs {

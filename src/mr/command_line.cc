@@ -41,8 +41,8 @@ std::vector<Option> WithCommonOptions(std::vector<Option> options) {
 std::string Help(Text program, Text summary, const std::vector<Option>& options) {
   std::string help = Concat("Usage: ", program, " [OPTION]... IN... OUT\n", summary,
                             summary.empty() ? "\n" : "\n\n",
-                            "IN is a file, a folder, a glob, or - for standard input.\n"
-                            "OUT is a new folder, or - for standard output.\n\n");
+                            "IN is a file, a folder, a glob, table:NAME, or - for standard input.\n"
+                            "OUT is a new folder, table:NAME, or - for standard output.\n\n");
   const auto add = [&help](std::string synopsis, Text description) {
     synopsis.resize(std::max<size_t>(synopsis.size(), 26), ' ');
     help += Concat("  ", synopsis, " ", description, "\n");
@@ -63,7 +63,8 @@ void CheckChoices(const Config& config, const std::vector<Option>& options) {
 }
 
 // Returns nothing if help was asked for.
-std::optional<Arguments> Parse(int argc, char** argv, const std::vector<Option>& options) {
+std::optional<Arguments> Parse(int argc, char** argv, const std::vector<Option>& options,
+                               const Config& defaults) {
   constexpr int kPath = 1;
   constexpr int kFirstOption = 256;
   std::vector<::option> table;
@@ -75,7 +76,7 @@ std::optional<Arguments> Parse(int argc, char** argv, const std::vector<Option>&
   table.push_back({"help", no_argument, nullptr, 'h'});
   table.push_back({});
 
-  Arguments arguments;
+  Arguments arguments = {.config = defaults, .inputs = {}, .output = {}};
   optind = 0;
   for (int code = 0; (code = getopt_long(argc, argv, "-:hD:", table.data(), nullptr)) != -1;) {
     if (code == 'h') return std::nullopt;
@@ -139,7 +140,7 @@ int Main(int argc, char** argv, void (*driver)(const Arguments& arguments), cons
   const InterruptScope interrupts;
   return ReportFailures(argv[0], [&] {
     const std::vector<Option> options = WithCommonOptions(usage.options);
-    if (const std::optional<Arguments> arguments = Parse(argc, argv, options)) {
+    if (const std::optional<Arguments> arguments = Parse(argc, argv, options, usage.defaults)) {
       // A chain of jobs would otherwise learn only at its end that it cannot write.
       NewOutputFormat(arguments->config, arguments->output)->Check(arguments->inputs);
       driver(*arguments);

@@ -100,6 +100,9 @@ class OutputFormat {
 // The name of standard input and standard output.
 inline constexpr Text kStandardStream = "-";
 
+inline constexpr Text kTablePrefix = "table:";
+inline bool IsTable(Text path) { return path.starts_with(kTablePrefix); }
+
 // Each makes the format that the properties name.
 std::unique_ptr<InputFormat> NewInputFormat(const Config& config);
 std::unique_ptr<OutputFormat> NewOutputFormat(const Config& config, const std::string& output);

@@ -41,9 +41,7 @@ MapWorker::MapWorker(RunningJob& job, Tally& tally)
     : EngineTask(job, job.kernels.map_output, tally),
       input_records_(tally.counters.Find(counter::kFramework, counter::kMapInput)),
       output_records_(tally.counters.Find(counter::kFramework, counter::kMapOutput)) {
-  if (job.settings.skip_bad) {
-    skipped_records_ = tally.counters.Find(counter::kFramework, counter::kSkipped);
-  }
+  if (job.settings.skip_bad) tally.Count(counter::kSkipped, 0);
 }
 
 void MapWorker::Map(SplitFeed& feed, Sink& sink, const std::function<bool()>& keep_going) {
@@ -85,29 +83,29 @@ void MapWorker::Offer(void (Sink::*drain)(detail::RecordBuilder&), Sink& sink) {
   SetPaddedSource(input.data);  // The sink may have changed it.
 }
 
+Origin MapWorker::origin() const {
+  if (input.line_numbers != nullptr)
+    return {.line = input.line_numbers[current], .split = feed_->order};
+  return {.line = record(), .piece = feed_->split.begin + 1, .split = feed_->order};
+}
+
 std::string MapWorker::Where() const {
   // In Setup or Cleanup there is no record in hand.
-  return input.count == 0 ? Escape(feed_->split.source)
-                          : job().input->Locate(feed_->split, record());
+  return input.count == 0 ? Escape(feed_->split.source) : job().Locate(origin());
 }
 
 void MapWorker::BadRecord(Text cause) {
   if (ignores_bad_records_) return;
   std::string description = Escape(cause);
-  Text text;
-  if (input.count > 0) {
-    text = input.data.substr(input.begins[current], input.ends[current] - input.begins[current]);
+  if (input.count == 0 && !job().settings.skip_bad)
+    ThrowBadRecord(Concat(Where(), ": ", description));
+  if (input.count > 0 && input.rows == nullptr) {
+    const Text text =
+        input.data.substr(input.begins[current], input.ends[current] - input.begins[current]);
     if (text.find_first_not_of(" \t\r\n\f") == Text::npos) return;
+    description += Concat(": ", Quote(text));
   }
-  const auto describe = [&] {
-    return Concat(": ", description, text.empty() ? "" : ": " + Quote(text));
-  };
-  if (!job().settings.skip_bad) ThrowBadRecord(Where() + describe());
-  ++skipped_records_;
-  const Tally::Skipped::Place place = {0, feed_->order, feed_->split.begin, record()};
-  if (!tally().IsAmongFirst(place)) return;
-  tally().NoteSkipped({place, [&format = *job().input, split = feed_->split, record = record(),
-                               rest = describe()] { return format.Locate(split, record) + rest; }});
+  job().BadRecord(origin(), description, tally());
 }
 
 }  // namespace tusk::mr

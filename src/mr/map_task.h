@@ -12,7 +12,7 @@ namespace tusk::mr {
 // Hands out a split's records a block at a time, to one thread or to several.
 class SplitFeed {
  public:
-  // `order` is the split's place among the job's. With `shared`, each block is a stretch of its
+  // `order` is the split's place in the plan. With `shared`, each block is a stretch of its
   // own.
   SplitFeed(RunningJob& job, const Split& split, size_t order, bool shared, size_t block_size);
 
@@ -61,6 +61,8 @@ class MapWorker final : public EngineTask<detail::MapTask> {
   SplitInfo split() const override {
     return {feed_->split.source, feed_->split.task_start, feed_->split.task_length};
   }
+  Origin origin() const override;
+  using EngineTask::BadRecord;
   void BadRecord(Text cause) override;
   void Drain() override;
 
@@ -78,7 +80,6 @@ class MapWorker final : public EngineTask<detail::MapTask> {
   bool ignores_bad_records_ = false;
   Counter input_records_;
   Counter output_records_;
-  Counter skipped_records_;
 };
 
 }  // namespace tusk::mr

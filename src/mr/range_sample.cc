@@ -45,6 +45,7 @@ class Sample final : public Sink {
 
 struct Probe {
   Split split;
+  size_t order = 0;
   uint64_t weight = 1;  // How many of the evenly spaced points it stands for.
 };
 
@@ -61,7 +62,10 @@ std::vector<Probe> PlaceProbes(const std::vector<Split>& splits) {
         ++probes.back().weight;
         continue;
       }
-      Split& part = probes.emplace_back(Probe{.split = split}).split;
+      Split& part = probes
+                        .emplace_back(Probe{.split = split,
+                                            .order = static_cast<size_t>(&split - splits.data())})
+                        .split;
       if (!split.divisible) continue;
       part.begin += next;
       part.end = std::min(split.end, part.begin + spacing);
@@ -82,7 +86,7 @@ std::vector<std::string> SampleBoundaries(RunningJob& job) {
     Tally unreported;
     MapWorker worker(job, unreported);
     worker.IgnoreBadRecords();
-    SplitFeed feed(job, probes[i].split, i, /*shared=*/false, kProbeSize);
+    SplitFeed feed(job, probes[i].split, probes[i].order, /*shared=*/false, kProbeSize);
     Sample sample(job.kernels, keys_per_point * probes[i].weight);
     uint64_t blocks = 0;
     worker.Map(feed, sample, [&] {

@@ -12,6 +12,7 @@ class ReduceWorker : public EngineTask<detail::ReduceTask> {
  public:
   // Runs a fresh reducer until NextInput returns false.
   void Run(void (*kernel)(detail::ReduceTask&));
+  using EngineTask::BadRecord;
   void BadRecord(Text cause) override;
   uint64_t index() const override { return partition_; }
 

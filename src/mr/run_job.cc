@@ -104,6 +104,7 @@ mr::Counters detail::RunJob(const JobRequest& request) {
   }
 
   const mr::JobRunner& runner = mr::ChooseRunner(plan.config);
+  if (!runner.in_process()) plan.config.Set(mr::property::kSortedRows, "false");
   mr::RunningJob job(plan, kernels);
   std::vector<std::string> sources;
   for (const JobInput& input : request.inputs) sources.push_back(input.path);

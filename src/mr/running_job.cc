@@ -4,6 +4,8 @@
 
 #include "base/parallel.h"
 #include "base/strings.h"
+#include "mr/formats/file_split.h"
+#include "mr/formats/table_formats.h"
 #include "tusk/error.h"
 #include "tusk/file_system.h"
 
@@ -13,7 +15,7 @@ RunningJob::RunningJob(const JobPlan& plan, const detail::JobKernels& kernels)
     : plan(plan),
       kernels(kernels),
       settings(plan.config),
-      input(NewInputFormat(plan.config)),
+      input(WithTableInput(NewInputFormat(plan.config), plan.config, kernels)),
       output(NewOutputFormat(plan.config, plan.output)) {
   for (const auto& [name, path] : plan.side_files) {
     side_files_[name] = ReadWholeFile(path, settings.memory);
@@ -29,6 +31,22 @@ Text RunningJob::SideFile(Text name) const {
   return found->second;
 }
 
+std::string RunningJob::Locate(const Origin& origin) const {
+  Split split = plan.splits.at(origin.split);
+  if (origin.piece == 0) return Concat(Escape(DisplayName(split)), ":", origin.line);
+  split.begin = origin.piece - 1;
+  return input->Locate(split, origin.line);
+}
+
+void RunningJob::BadRecord(const Origin& origin, const std::string& description,
+                           Tally& tally) const {
+  if (!settings.skip_bad) ThrowBadRecord(Concat(Locate(origin), ": ", description));
+  tally.Count(counter::kSkipped, 1);
+  const Tally::Skipped::Place place = {0, origin.split, origin.piece, origin.line};
+  if (!tally.IsAmongFirst(place)) return;
+  tally.NoteSkipped({place, [=, this] { return Concat(Locate(origin), ": ", description); }});
+}
+
 void RunningJob::Report(const Tally& tally) {
   const std::lock_guard lock(mutex_);
   tally_.Add(tally);
@@ -38,8 +56,9 @@ void RethrowFromJob(const std::function<std::string()>& where) {
   std::string what = "an exception of an unknown type";
   try {
     throw;
-  } catch (const Error&) {
-    throw;
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kBadValue) throw;
+    throw Error(ErrorCode::kBadRecord, Concat(where(), ": ", error.what()));
   } catch (const Cancelled&) {
     throw;
   } catch (const std::bad_alloc&) {

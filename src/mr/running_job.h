@@ -7,6 +7,7 @@
 
 #include "base/interrupt.h"
 #include "base/parallel.h"
+#include "base/strings.h"
 #include "mr/formats.h"
 #include "mr/job_plan.h"
 #include "mr/progress.h"
@@ -22,6 +23,11 @@ class RunningJob {
   RunningJob(const JobPlan& plan, const detail::JobKernels& kernels);
 
   Text SideFile(Text name) const;
+
+  // Such as "a.txt:12". It may read the input again.
+  std::string Locate(const Origin& origin) const;
+  // Fails the job, or notes in `tally` that the record was skipped.
+  void BadRecord(const Origin& origin, const std::string& description, Tally& tally) const;
 
   // Thread-safe.
   void Report(const Tally& tally);
@@ -70,6 +76,9 @@ class EngineTask : public Base {
   const Config& config() const override { return job_.plan.config; }
   Counters& counters() override { return tally_.counters; }
   Text SideFile(Text name) override { return job_.SideFile(name); }
+  void BadRecord(Text cause, const Origin& origin) override {
+    job_.BadRecord(origin, Escape(cause), tally_);
+  }
   void CheckStopped() const override {
     CheckInterrupt();
     if (job_.failed) throw Cancelled();

@@ -4,6 +4,7 @@
 
 #include "base/machine.h"
 #include "base/strings.h"
+#include "tusk/bytes.h"
 #include "tusk/error.h"
 
 namespace tusk::mr {
@@ -54,6 +55,26 @@ Rules GetRules(const Config& config) {
 }
 
 }  // namespace
+
+std::vector<std::string> GetList(const Config& config, Text name) {
+  const std::string list = config.Get(name);
+  std::vector<std::string> items;
+  for (Halves rest = {.head = {}, .tail = list, .found = !list.empty()}; rest.found;) {
+    rest = Cut(rest.tail, ',');
+    items.push_back(FromStringBinary(rest.head));
+  }
+  return items;
+}
+
+void SetList(Config& config, Text name, const std::vector<std::string>& items) {
+  std::vector<std::string> escaped;
+  for (const std::string& item : items) {
+    escaped.emplace_back();
+    for (const char byte : ToStringBinary(item))
+      escaped.back() += byte == ',' ? "\\x2C" : std::string(1, byte);
+  }
+  config.Set(name, Join(escaped, ","));
+}
 
 Text StockClass(Text name) {
   name = Trim(name);

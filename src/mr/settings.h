@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "tusk/config.h"
 
@@ -32,6 +33,27 @@ inline constexpr Text kMarksSuccess = "mapreduce.fileoutputcommitter.marksuccess
 inline constexpr Text kPartPrefix = "mapreduce.output.basename";
 inline constexpr Text kLazyOutput = "tusk.output.lazy";
 
+// For delimited files.
+inline constexpr Text kFieldSeparator = "tusk.fields.separator";
+inline constexpr Text kHeader = "tusk.fields.header";
+inline constexpr Text kNoHeader = "tusk.fields.no-header";
+inline constexpr Text kColumnNames = "tusk.fields.names";  // A list.
+
+// For tables.
+inline constexpr Text kScanColumns = "tusk.scan.columns";  // A list.
+inline constexpr Text kScanStart = "tusk.scan.start";
+inline constexpr Text kScanStop = "tusk.scan.stop";
+inline constexpr Text kScanFilter = "tusk.scan.filter";
+inline constexpr Text kOutputColumn = "tusk.output.column";
+inline constexpr Text kKnownColumns =
+    "tusk.output.known-columns";  // A list, for the tags of cells.
+inline constexpr Text kSortedRows =
+    "tusk.output.sorted-rows";  // Each row comes once, and in order.
+
+// For an output that is one file, and not a folder of parts.
+inline constexpr Text kOneFile = "tusk.output.one-file";
+inline constexpr Text kFirstLine = "tusk.output.first-line";
+
 // For Hadoop's commands.
 inline constexpr Text kRules = "tusk.rules";
 inline constexpr Text kMaps = "mapreduce.job.maps";
@@ -51,6 +73,10 @@ enum class Rules : uint8_t {
   kMapred,     // Hadoop's older API, which Streaming uses. It also takes any bytes for text.
   kMapreduce,  // Hadoop's newer one.
 };
+
+// A list has commas between its items, and each may have escapes such as \x2C.
+std::vector<std::string> GetList(const Config& config, Text name);
+void SetList(Config& config, Text name, const std::vector<std::string>& items);
 
 // "TextInputFormat" for that class in any of Hadoop's own packages. Any other name is left whole.
 Text StockClass(Text name);

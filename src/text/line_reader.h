@@ -1,5 +1,6 @@
 #pragma once
 
+#include <any>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -15,6 +16,8 @@ struct InputBlock {
   detail::Buffer begins;
   detail::Buffer ends;
   detail::Buffer key_sizes;
+  detail::Buffer line_numbers;
+  std::any attachment;  // Whatever else the records point to.
   detail::InputRecords records;
 };
 

@@ -1,4 +1,4 @@
-#include "jobs/unicode.h"
+#include "text/unicode.h"
 
 #include <unicode/bytestream.h>
 #include <unicode/casemap.h>
@@ -8,7 +8,7 @@
 
 #include "tusk/error.h"
 
-namespace tusk::jobs {
+namespace tusk {
 namespace {
 
 void Check(UErrorCode status) {
@@ -63,4 +63,4 @@ bool WordBreaker::Split(Text text, std::vector<Text>& words) {
   return true;
 }
 
-}  // namespace tusk::jobs
+}  // namespace tusk

@@ -8,7 +8,7 @@
 
 struct UBreakIterator;
 
-namespace tusk::jobs {
+namespace tusk {
 
 // Lowercases UTF-8 by Unicode's rules, whatever the locale. Other bytes are left as they are.
 void Lowercase(Text text, std::string& lower);
@@ -25,4 +25,4 @@ class WordBreaker {
   std::unique_ptr<UBreakIterator, void (*)(UBreakIterator*)> breaks_;
 };
 
-}  // namespace tusk::jobs
+}  // namespace tusk

@@ -39,6 +39,13 @@ Unsigned LoadBigEndian(const char* from) {
   return SwapBytes(Load<Unsigned>(from));
 }
 
+// Has the top bit of each byte of `word` that is `byte`, and no other bits.
+constexpr uint64_t BytesEqualTo(uint64_t word, char byte) {
+  constexpr uint64_t kLowBits = 0x7f7f7f7f7f7f7f7f;
+  word ^= uint64_t{0x0101010101010101} * static_cast<uint8_t>(byte);
+  return ~(((word & kLowBits) + kLowBits) | word | kLowBits);
+}
+
 // Copies between padded buffers. Short copies take a fixed size, which needs no call.
 inline void CopyPadded(char* to, const char* from, size_t size) {
   if (size <= 16) [[likely]] {

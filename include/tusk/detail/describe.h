@@ -23,7 +23,8 @@ template <class Job>
 using MappersOf = typename MapperList<typename Job::Mapper>::Type;
 
 template <class Class>
-concept IsMapper = requires(Class mapper, Line line, typename Class::Context context) {
+concept IsMapper = requires(Class mapper, typename Class::Record line,
+                            typename Class::Context context) {
   requires std::is_same_v<typename Class::Role,
                           mr::LineMapper<typename Class::OutputKey, typename Class::OutputValue>>;
   Class();
@@ -57,6 +58,25 @@ constexpr bool IsStateless() {
   }
 }
 
+template <class Mapper>
+MapperKernel KernelOfMapper() {
+  MapperKernel kernel = {RunMapper<Mapper>, IsStateless<Mapper>()};
+  if constexpr (!std::is_same_v<typename Mapper::Record, Line>) {
+    kernel.scan = []([[maybe_unused]] const Config& config,
+                     [[maybe_unused]] typename Mapper::ScanType& scan) {
+      if constexpr (requires { Mapper::Reads(config); }) {
+        scan = Mapper::Reads(config);
+      } else if constexpr (requires { &Mapper::Reads; }) {
+        scan = Mapper::Reads();
+      }
+    };
+  }
+  return kernel;
+}
+
+template <class Key, class Value>
+concept IsTableOutput = std::is_same_v<Key, Text> && std::is_same_v<Value, mr::Cells>;
+
 template <class Job>
 constexpr size_t GroupByOf() {
   if constexpr (requires { Job::kGroupBy; }) {
@@ -72,7 +92,9 @@ inline constexpr bool kAllowed = false;
 
 template <class Key, class Value>
 void DescribeOutput(JobKernels& kernels) {
-  if constexpr (!mr::Sortable<Key> || !mr::Sortable<Value>) {
+  if constexpr (IsTableOutput<Key, Value>) {
+    kernels.writes_cells = true;
+  } else if constexpr (!mr::Sortable<Key> || !mr::Sortable<Value>) {
     static_assert(kAllowed<Key, Value>,
                   "tusk: a job's output must be printable: text, numbers, mr::Null, or pairs and "
                   "tuples of those");
@@ -148,7 +170,8 @@ void DescribeShuffle(JobKernels& kernels) {
     }
     if constexpr (kGroupBy > 0) kernels.group_size = GroupSize<Key, kGroupBy>;
     if constexpr (mr::Sortable<typename Reducer::OutputKey> &&
-                  mr::Sortable<typename Reducer::OutputValue>) {
+                  (mr::Sortable<typename Reducer::OutputValue> ||
+                   std::is_same_v<typename Reducer::OutputValue, mr::Cells>)) {
       kernels.reduce = RunReducer<Reducer, kGroupBy>;
     }
     kernels.stateless_reducer = IsStateless<Reducer>();
@@ -177,8 +200,7 @@ void DescribeStages(mr::Mappers<First, Rest...> /*mappers*/, JobKernels& kernels
           "tusk: a value must be text, a number, mr::Null, a struct of numbers, or a pair "
           "or tuple of those (put Text in a tuple, not in a struct)");
     } else {
-      kernels.mappers = {{RunMapper<First>, IsStateless<First>()},
-                         {RunMapper<Rest>, IsStateless<Rest>()}...};
+      kernels.mappers = {KernelOfMapper<First>(), KernelOfMapper<Rest>()...};
       kernels.map_output = {mr::Codec<Key>::kWidth, mr::Codec<Value>::kWidth};
       if constexpr (requires { typename Job::Reducer; }) {
         DescribeShuffle<Job, Key, Value>(kernels);

@@ -15,9 +15,13 @@ void RunMapper(MapTask& task) {
     const InputRecords input = task.input;
     for (size_t i = 0; i < input.count; ++i) {
       task.current = i;
-      const uint32_t begin = input.begins[i];
-      mapper.Map(Line({input.data.data() + begin, input.ends[i] - begin}, input.offset + begin),
-                 context);
+      if constexpr (std::is_same_v<typename Mapper::Record, Line>) {
+        const uint32_t begin = input.begins[i];
+        mapper.Map(Line({input.data.data() + begin, input.ends[i] - begin}, input.offset + begin),
+                   context);
+      } else {
+        mapper.Map(static_cast<const Mapper::Record*>(input.rows)[i], context);
+      }
     }
   }
   mapper.Cleanup(context);

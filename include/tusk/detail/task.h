@@ -12,7 +12,22 @@
 #include "tusk/counters.h"
 #include "tusk/detail/records.h"
 
+namespace tusk {
+
+struct Dialect;
+struct Row;
+struct Scan;
+
+}  // namespace tusk
+
 namespace tusk::mr {
+
+// Where a record of the input is. Sent along with a value, it lets a reducer blame that record.
+struct Origin {
+  uint64_t line = 0;   // Or, where the format does not count lines, its place in the piece.
+  uint64_t piece = 0;  // Where the piece starts, plus one. Zero if `line` is a line.
+  uint64_t split = 0;
+};
 
 // The input of a map task.
 struct SplitInfo {
@@ -40,6 +55,7 @@ class Task {
   virtual mr::Counters& counters() = 0;
   virtual Text SideFile(Text name) = 0;
   virtual void BadRecord(Text cause) = 0;
+  virtual void BadRecord(Text cause, const mr::Origin& origin) = 0;
   virtual void CheckStopped() const = 0;
   virtual uint64_t index() const = 0;
   // Called once `output` reaches a limit. It takes the records or leaves them, then calls
@@ -61,6 +77,9 @@ struct InputRecords {
   const uint32_t* begins = nullptr;
   const uint32_t* ends = nullptr;
   const uint32_t* key_sizes = nullptr;  // Only where the format has keys.
+  const Row* rows = nullptr;            // From a table. A table's mapper is given nothing else.
+  const Dialect* dialect = nullptr;     // With the next, only from a delimited file.
+  const uint64_t* line_numbers = nullptr;
   size_t count = 0;
   uint64_t offset = 0;  // Of `data` within its file.
 };
@@ -72,6 +91,7 @@ class MapTask : public Task {
   // Replaces `input`, or returns false at the end of the task.
   virtual bool NextInput() = 0;
   virtual mr::SplitInfo split() const = 0;
+  virtual mr::Origin origin() const = 0;
 
   InputRecords input;
 };
@@ -100,6 +120,7 @@ struct JobInput {
 struct MapperKernel {
   void (*run)(MapTask& task) = nullptr;
   bool stateless = false;
+  void (*scan)(const Config& config, Scan& scan) = nullptr;  // Only if it reads a table's rows.
 };
 
 // All that the engine knows about a job's code.
@@ -108,6 +129,7 @@ struct JobKernels {
   std::vector<MapperKernel> mappers;
   Layout map_output;
   Layout job_output;
+  bool writes_cells = false;  // If so, there is nothing to print the output with.
 
   // At most one of these two. `fold` adds values[i] into each totals[i] that is not null.
   void (*fold)(char* const* totals, const char* values, size_t count) = nullptr;

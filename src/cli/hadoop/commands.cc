@@ -8,6 +8,9 @@
 #include "base/strings.h"
 #include "cli/hadoop/dfs.h"
 #include "cli/hadoop/job_command.h"
+#include "cli/hbase/commands.h"
+#include "cli/hbase/shell.h"
+#include "cli/hbase/tools.h"
 #include "fs/paths.h"
 #include "mr/command_line.h"
 
@@ -27,6 +30,11 @@ int Say(Text text) {
 
 int Version(Arguments /*arguments*/) {
   return Say(Concat("Hadoop ", kHadoopVersion,
+                    "\nThis is tusk " TUSK_VERSION ", which follows that release.\n"));
+}
+
+int HbaseVersion(Arguments /*arguments*/) {
+  return Say(Concat("HBase ", hbase::kHbaseVersion,
                     "\nThis is tusk " TUSK_VERSION ", which follows that release.\n"));
 }
 
@@ -103,19 +111,22 @@ int Fsck(Arguments arguments) {
   });
   const Text health = shell.status == 0 ? "HEALTHY" : "CORRUPT";
   shell.Print(Concat("\nStatus: ", health, "\n Total dirs:\t\t\t", usage.folders,
-                     "\n Total size:\t", usage.bytes, " B\n Total files:\t", usage.files,
-                     "\n Total blocks (validated):\t", usage.blocks,
+                     "\n\nReplicated Blocks:\n Total size:\t", usage.bytes, " B\n Total files:\t",
+                     usage.files, "\n Total blocks (validated):\t", usage.blocks,
+                     "\n\nErasure Coded Block Groups:\n Total size:\t0 B\n Total files:\t0",
                      "\n\nThe filesystem under path '", top.path, "' is ", health, "\n"));
   shell.Flush();
   return shell.status;
 }
 
 int Dispatch(int argc, char** argv, const std::map<Text, Subcommand>& subcommands) {
-  const InterruptScope interrupts;
   return mr::ReportFailures(argv[0], [&] {
     const std::vector<std::string> words(argv + 1, argv + argc);
     const Text name = words.empty() ? "" : Text(words[0]);
     if (const auto found = subcommands.find(name); found != subcommands.end()) {
+      // In the table shell, Ctrl-C must also end a loop in Ruby.
+      std::optional<InterruptScope> interrupts;
+      if (name != "shell") interrupts.emplace();
       return found->second(Arguments(words).subspan(1));
     }
     std::string usage = Concat("Usage: ", argv[0], " SUBCOMMAND [OPTION]...\nSubcommands:");
@@ -151,6 +162,16 @@ int HdfsMain(int argc, char** argv) {
                    {"getconf", GetConf},
                    {"dfsadmin", DfsAdmin},
                    {"fsck", Fsck}});
+}
+
+int HbaseMain(int argc, char** argv) {
+  return Dispatch(argc, argv,
+                  {{"shell", hbase::RunShell},
+                   {"version", HbaseVersion},
+                   {"classpath", ClassPath},
+                   {"rowcounter", hbase::RunRowCounter},
+                   {"org.apache.hadoop.hbase.mapreduce.RowCounter", hbase::RunRowCounter},
+                   {"org.apache.hadoop.hbase.mapreduce.ImportTsv", hbase::RunImportTsv}});
 }
 
 int MapredMain(int argc, char** argv) {

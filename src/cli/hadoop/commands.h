@@ -1,6 +1,7 @@
 #pragma once
 
-// Hadoop's own commands, and `tusk env`, which puts them on PATH. Each is a main function.
+// Hadoop's and HBase's own commands, and `tusk env`, which puts them on PATH. Each is a main
+// function.
 
 #include <string>
 
@@ -12,6 +13,7 @@ int HadoopMain(int argc, char** argv);
 int HdfsMain(int argc, char** argv);
 int MapredMain(int argc, char** argv);
 int YarnMain(int argc, char** argv);
+int HbaseMain(int argc, char** argv);
 int EnvMain(int argc, char** argv);
 
 // A shell script that runs this tusk with `words` and then its own arguments.

@@ -18,7 +18,7 @@ namespace tusk::cli {
 namespace {
 
 constexpr Text kHelp = R"help(Usage: eval "$(tusk env [--standalone] [--prefix DIR])"
-Lays out a folder like a Hadoop install, and prints the exports that put its commands on PATH.
+Lays out a folder like an install of Hadoop and HBase, and prints the exports that put its commands on PATH.
 
   --standalone   Make the local file system the default one
   --prefix DIR   Use this folder, which must be new, empty, or from `tusk env`
@@ -28,11 +28,14 @@ constexpr Text kMarker = ".tusk-env";
 
 std::map<std::string, std::string> Scripts() {
   std::map<std::string, std::string> scripts = {{"bin/jps", Launcher("hdfs --daemon")}};
-  for (const Text name : {"hadoop", "hdfs", "mapred", "yarn"})
+  for (const Text name : {"hadoop", "hdfs", "mapred", "yarn", "hbase"})
     scripts[Concat("bin/", name)] = Launcher(name);
   for (const Text name : {"start-dfs", "stop-dfs", "start-yarn", "stop-yarn", "start-all",
                           "stop-all", "hadoop-daemon", "yarn-daemon", "mr-jobhistory-daemon"}) {
     scripts[Concat("sbin/", name, ".sh")] = Launcher("hdfs --daemon");
+  }
+  for (const Text name : {"start-hbase", "stop-hbase", "hbase-daemon"}) {
+    scripts[Concat("bin/", name, ".sh")] = Launcher("hdfs --daemon");
   }
   return scripts;
 }
@@ -46,6 +49,7 @@ std::map<std::string, std::string> Placeholders() {
       {Concat("share/hadoop/mapreduce/hadoop-mapreduce-examples-", kHadoopVersion, ".jar"),
        empty_zip},
       {"etc/hadoop/hadoop-env.sh", "# tusk needs no settings.\n"},
+      {"conf/hbase-site.xml", std::string(kEmbeddedSite)},
       {"etc/hadoop/core-site.xml", std::string(kEmbeddedSite)},
       {"etc/hadoop/hdfs-site.xml",
        "<?xml version=\"1.0\"?>\n<!-- tusk does not read this file. -->\n<configuration>\n"
@@ -108,7 +112,8 @@ int PrintExports(const std::vector<std::string>& words) {
     throw Error(ErrorCode::kUsage, "a folder on PATH cannot have a colon in its name");
   LayOut(prefix);
 
-  std::string exports = Concat("export HADOOP_HOME=", ShellQuote(prefix), "\n");
+  std::string exports =
+      Concat("export HADOOP_HOME=", ShellQuote(prefix), " HBASE_HOME=", ShellQuote(prefix), "\n");
   const std::string folders = Concat(prefix, "/bin:", prefix, "/sbin:");
   if (!Environment("PATH").starts_with(folders))
     exports += Concat("export PATH=", ShellQuote(folders), "\"$PATH\"\n");

@@ -5,9 +5,10 @@
 
 #include "base/log.h"
 #include "cli/hadoop/shell.h"
+#include "cli/hbase/tools.h"
 #include "fs/find_files.h"
 #include "fs/paths.h"
-#include "mr/settings.h"
+#include "mr/formats.h"
 
 namespace tusk::cli {
 namespace {
@@ -73,6 +74,10 @@ int RunJar(Arguments arguments) {
   }
   if (IsStreamingJar(arguments[0])) return RunStreaming(arguments.subspan(1));
   if (IsExamplesJar(arguments[0])) return RunExample(arguments.subspan(1));
+  if (IsJarNamed(arguments[0], {"hbase-{mapreduce,server}*"}) && arguments.size() > 1) {
+    if (arguments[1] == "importtsv") return hbase::RunImportTsv(arguments.subspan(2));
+    if (arguments[1] == "rowcounter") return hbase::RunRowCounter(arguments.subspan(2));
+  }
   throw Error(ErrorCode::kUnsupported, "run", arguments[0],
               "tusk does not run Java. It has the Streaming jar and the examples jar built in; "
               "write any other job for Streaming, or in C++ for `tusk run`");
@@ -88,12 +93,21 @@ mr::Arguments HadoopJob(Config config, Text rules, Arguments inputs, Text output
   mr::Arguments job = {.config = std::move(config), .inputs = {}, .output = {}};
   std::vector<std::string> qualified;
   for (const std::string& typed : inputs) {
+    if (mr::IsTable(typed)) {
+      job.inputs.push_back(qualified.emplace_back(typed));
+      continue;
+    }
     const Location input = shell.AbsolutePattern(typed);
     job.inputs.push_back(input.file_system->Name(input.path));
     qualified.push_back(QualifiedName(input));
   }
-  const Item folder = shell.Locate(output);
-  job.output = folder.file_system->Name(folder.path);
+  std::string qualified_output(output);
+  job.output = output;
+  if (!mr::IsTable(output)) {
+    const Item folder = shell.Locate(output);
+    job.output = folder.file_system->Name(folder.path);
+    qualified_output = folder.Qualified();
+  }
 
   const auto by_default = [&job](Text name, Text value) {
     job.config.Set(name, job.config.Get(name, value));
@@ -107,7 +121,7 @@ mr::Arguments HadoopJob(Config config, Text rules, Arguments inputs, Text output
   }
   job.config.Set(mr::property::kRules, rules)
       .Set("mapreduce.input.fileinputformat.inputdir", Join(qualified, ","))
-      .Set("mapreduce.output.fileoutputformat.outputdir", folder.Qualified());
+      .Set("mapreduce.output.fileoutputformat.outputdir", qualified_output);
   return job;
 }
 

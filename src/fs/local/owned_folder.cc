@@ -58,14 +58,18 @@ OwnedFolder::OwnedFolder(const std::string& parent, const std::string& prefix, m
   } while (!IsInPlace(folder_));
 }
 
-OwnedFolder::~OwnedFolder() { RemoveTree(path()); }
+OwnedFolder::~OwnedFolder() {
+  if (folder_.number() >= 0) RemoveTree(path());
+}
 
-void OwnedFolder::RemoveAbandoned(const std::string& parent, const std::string& prefix) {
+void OwnedFolder::RemoveAbandoned(const std::string& parent, const std::string& prefix,
+                                  const std::function<bool(Text name)>& is_spared) {
   std::error_code unreadable;
   for (const auto& entry : std::filesystem::directory_iterator(parent, unreadable)) {
     const Text name = BaseName(entry.path().native());
     if (name.size() != prefix.size() + kSuffixSize || !name.starts_with(prefix) ||
-        name.find_first_not_of(kSuffixCharacters, prefix.size()) != Text::npos) {
+        name.find_first_not_of(kSuffixCharacters, prefix.size()) != Text::npos ||
+        (is_spared && is_spared(name))) {
       continue;
     }
     const Descriptor folder = OpenFolder(entry.path());

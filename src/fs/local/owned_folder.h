@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <functional>
 #include <string>
 
 #include "fs/local/descriptor.h"
@@ -16,11 +17,15 @@ class OwnedFolder {
   OwnedFolder(const std::string& parent, const std::string& prefix, mode_t mode);
   OwnedFolder(const OwnedFolder&) = delete;
   OwnedFolder& operator=(const OwnedFolder&) = delete;
-  // Removes whatever is at path() by then.
+  // Removes whatever is at path() by then, unless it was abandoned.
   ~OwnedFolder();
 
   // Removes this user's folders with that prefix whose makers have died.
-  static void RemoveAbandoned(const std::string& parent, const std::string& prefix);
+  static void RemoveAbandoned(const std::string& parent, const std::string& prefix,
+                              const std::function<bool(Text name)>& is_spared = {});
+
+  // Unlocks it, and leaves it in place.
+  void Abandon() { folder_ = {-1, std::string(path())}; }
 
   const std::string& path() const { return folder_.path(); }
   void Sync() const { folder_.Sync(); }

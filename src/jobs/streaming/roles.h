@@ -78,12 +78,10 @@ class LineCutter {
   size_t Find(Text line, size_t from) const {
     if (separator_.size() != 1) return line.find(separator_, from);
     // Most keys are too short to be worth a call.
-    constexpr uint64_t kOnes = 0x0101010101010101;
     for (const size_t end = from + 16; from < end; from += 8) {
-      const uint64_t differs = detail::Load<uint64_t>(line.data() + from) ^
-                               kOnes * static_cast<uint8_t>(separator_.front());
-      if (const uint64_t zeros = (differs - kOnes) & ~differs & kOnes << 7) {
-        from += std::countr_zero(zeros) / 8;
+      const auto word = detail::Load<uint64_t>(line.data() + from);
+      if (const uint64_t found = detail::BytesEqualTo(word, separator_.front())) {
+        from += std::countr_zero(found) / 8;
         return from < line.size() ? from : Text::npos;
       }
     }

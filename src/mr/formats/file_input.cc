@@ -115,6 +115,7 @@ std::vector<Split> FileInput::Spool(const Split& split, const std::string& path)
 
 std::unique_ptr<InputFormat> NewInputFormat(const Config& config) {
   const std::string name = config.Get(property::kInputFormat, "TextInputFormat");
+  if (name == "DelimitedInputFormat") return NewDelimitedInput(config);
   if (StockClass(name) == "TeraInputFormat") return NewTeraInput(config);
   if (StockClass(name) == "TeraGen$RangeInputFormat") return NewRowInput(config);
   if (auto format = NewLineInput(config, StockClass(name))) return format;

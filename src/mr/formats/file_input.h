@@ -32,6 +32,7 @@ class FileInput : public InputFormat {
 
 // Lines and SequenceFiles. `name` is one of Hadoop's classes. Null if it is none for those.
 std::unique_ptr<InputFormat> NewLineInput(const Config& config, Text name);
+std::unique_ptr<InputFormat> NewDelimitedInput(const Config& config);
 // Records of 100 bytes, as teragen writes them.
 std::unique_ptr<InputFormat> NewTeraInput(const Config& config);
 // The job's input is a count of rows. Each is an empty line, whose offset is its number.

@@ -6,6 +6,7 @@
 #include "fs/local/pipes.h"
 #include "fs/paths.h"
 #include "mr/formats/part_encoding.h"
+#include "mr/formats/table_formats.h"
 #include "tusk/error.h"
 
 namespace tusk::mr {
@@ -89,22 +90,6 @@ class LazyStream final : public OutputStream {
   std::unique_ptr<OutputStream> stream_;
 };
 
-class EncodedOutput : public OutputFormat {
- public:
-  void Encode(const detail::JobKernels& kernels, const detail::Records& records,
-              detail::ByteBuilder& out) const final {
-    encoding_.Encode(kernels, records, out);
-  }
-
- protected:
-  explicit EncodedOutput(const Config& config) : encoding_(config) {}
-
-  const PartEncoding& encoding() const { return encoding_; }
-
- private:
-  PartEncoding encoding_;
-};
-
 class FolderOutput final : public EncodedOutput {
  public:
   FolderOutput(const Config& config, const std::string& output)
@@ -132,6 +117,7 @@ class FolderOutput final : public EncodedOutput {
       doomed.push_back(file.id);
     std::ranges::sort(doomed);
     for (const std::string& input : inputs) {
+      if (IsTable(input)) continue;
       const bool is_standard = input == kStandardStream;
       const Location location = Resolve(is_standard ? "/dev/stdin" : input);
       if (is_standard && !location.file_system->Stat(location.path)) continue;
@@ -194,6 +180,8 @@ class PrintedOutput final : public EncodedOutput {
 }  // namespace
 
 std::unique_ptr<OutputFormat> NewOutputFormat(const Config& config, const std::string& output) {
+  if (IsTable(output)) return NewTableOutput(config, Text(output).substr(kTablePrefix.size()));
+  if (config.GetBool(property::kOneFile, false)) return NewOneFileOutput(config, output);
   if (output != kStandardStream) return std::make_unique<FolderOutput>(config, output);
   if (StockClass(config.Get(property::kOutputFormat)) == "SequenceFileOutputFormat") {
     throw Error(ErrorCode::kUsage, "SequenceFiles cannot be printed; give a folder as the output");

@@ -1,10 +1,26 @@
 #include "mr/formats/part_encoding.h"
 
 #include "base/strings.h"
+#include "table/encoding.h"
 #include "text/sequence_file.h"
 #include "tusk/error.h"
 
 namespace tusk::mr {
+namespace {
+
+// A line for each cell, as the table shell would show its bytes.
+void PrintCells(const detail::Records& records, detail::ByteBuilder& out) {
+  std::vector<Cell> cells;
+  for (size_t i = 0; i < records.count; ++i, cells.clear()) {
+    table::DecodeCells(records.values[i], {}, cells);
+    for (const Cell& cell : cells) {
+      out.Append(Concat(ToStringBinary(records.keys[i]), "\t", ToStringBinary(cell.family), ":",
+                        ToStringBinary(cell.qualifier), "\t", ToStringBinary(cell.value), "\n"));
+    }
+  }
+}
+
+}  // namespace
 
 PartEncoding::Kind PartEncoding::KindNamed(Text name) {
   const Text stock = StockClass(name);
@@ -37,6 +53,11 @@ Text PartEncoding::suffix() const {
 
 void PartEncoding::Encode(const detail::JobKernels& kernels, const detail::Records& records,
                           detail::ByteBuilder& out) const {
+  if (kernels.writes_cells) {
+    if (kind_ != Kind::kText)
+      throw Error(ErrorCode::kUsage, "a job that writes cells needs a table or text as its output");
+    return PrintCells(records, out);
+  }
   if (kind_ == Kind::kText) return kernels.print(records, separator_, out);
   if (kind_ == Kind::kNothing) return;
   const bool is_sequence = kind_ == Kind::kSequenceFile;

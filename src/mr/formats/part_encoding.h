@@ -32,4 +32,24 @@ class PartEncoding {
   bool compresses_blocks_ = false;
 };
 
+// An output whose parts are files, or are printed.
+class EncodedOutput : public OutputFormat {
+ public:
+  void Encode(const detail::JobKernels& kernels, const detail::Records& records,
+              detail::ByteBuilder& out) const final {
+    encoding_.Encode(kernels, records, out);
+  }
+
+ protected:
+  explicit EncodedOutput(const Config& config) : encoding_(config) {}
+
+  const PartEncoding& encoding() const { return encoding_; }
+
+ private:
+  PartEncoding encoding_;
+};
+
+// All parts go in one file, which appears whole, or to standard output.
+std::unique_ptr<OutputFormat> NewOneFileOutput(const Config& config, const std::string& output);
+
 }  // namespace tusk::mr

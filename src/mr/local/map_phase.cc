@@ -39,8 +39,8 @@ std::vector<Piece> CutIntoPieces(const RunningJob& job, std::span<const Split> s
     pieces.back().parts.push_back({split, order});
     pieces.back().weight += split.weight + kCostOfOpening;
   };
-  for (size_t order = 0; order < splits.size(); ++order) {
-    const Split& split = splits[order];
+  for (const Split& split : splits) {
+    const auto order = static_cast<size_t>(&split - job.plan.splits.data());
     if (!job.kernels.mappers[split.mapper].stateless || split.weight <= piece_size) {
       add(split, order, /*shared=*/false);
     } else if (!split.divisible) {

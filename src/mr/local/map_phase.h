@@ -7,7 +7,7 @@
 
 namespace tusk::mr {
 
-// Maps `splits` on every thread, and finishes the shuffle.
+// Maps `splits`, which are in the plan, on every thread, and finishes the shuffle.
 void MapToShuffle(RunningJob& job, std::span<const Split> splits, Shuffle& shuffle);
 
 // How much input a mapper is handed at once.

@@ -1,0 +1,120 @@
+#include "jobs/tables/column_spec.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "base/strings.h"
+#include "tusk/bytes.h"
+#include "tusk/detail/print.h"
+#include "tusk/error.h"
+
+namespace tusk::jobs {
+namespace {
+
+struct TypeName {
+  Text name;
+  size_t size;
+};
+
+// In the order of ValueType.
+constexpr std::array<TypeName, 7> kTypes = {{{"text", 0},
+                                             {"short", 2},
+                                             {"int", 4},
+                                             {"long", 8},
+                                             {"float", 4},
+                                             {"double", 8},
+                                             {"boolean", 1}}};
+
+ColumnSpec ParseColumn(Text item) {
+  item.remove_prefix(std::min(item.find_first_not_of(" \t\r\n"), item.size()));
+  item = item.substr(0, item.find_last_not_of(" \t\r\n") + 1);
+  if (item == "-") return {.role = ColumnSpec::Role::kSkipped};
+  const auto [family, rest, has_colon] = Cut(item, ':');
+  const bool is_key = family == "KEY" || family == "HBASE_ROW_KEY";
+  const Halves halves =
+      is_key ? Halves{.head = {}, .tail = rest, .found = has_colon} : Cut(rest, ':');
+  const auto* const type =
+      halves.found ? std::ranges::find(kTypes, halves.tail, &TypeName::name) : kTypes.begin();
+  if (family.empty() || (!is_key && !has_colon) || type == kTypes.end()) {
+    throw Error(
+        ErrorCode::kUsage,
+        Concat(Quote(item),
+               " in --columns must be KEY[:TYPE], FAMILY:QUALIFIER[:TYPE] or -, where TYPE is "
+               "text, short, int, long, float, double or boolean"));
+  }
+  return {
+      .role = is_key ? ColumnSpec::Role::kKey : ColumnSpec::Role::kCell,
+      .column = is_key ? "" : Concat(FromStringBinary(family), ":", FromStringBinary(halves.head)),
+      .type = static_cast<ValueType>(type - kTypes.begin())};
+}
+
+template <class Number>
+bool Store(std::optional<Number> number, char* to) {
+  if (number)
+    detail::Store(
+        to, detail::SwapBytes(std::bit_cast<detail::UnsignedOfSize<sizeof(Number)>>(*number)));
+  return number.has_value();
+}
+
+template <class Integer>
+bool StoreInteger(Text text, char* to) {
+  const std::optional<int64_t> number = ParseInt(text);
+  return number && std::in_range<Integer>(*number) &&
+         Store<Integer>(static_cast<Integer>(*number), to);
+}
+
+}  // namespace
+
+std::vector<ColumnSpec> ParseColumns(Text spec) {
+  std::vector<ColumnSpec> columns;
+  for (Halves rest = {.head = {}, .tail = spec, .found = true}; rest.found;) {
+    rest = Cut(rest.tail, ',');
+    columns.push_back(ParseColumn(rest.head));
+  }
+  return columns;
+}
+
+Text NameOf(ValueType type) { return kTypes[static_cast<size_t>(type)].name; }
+size_t SizeOf(ValueType type) { return kTypes[static_cast<size_t>(type)].size; }
+
+bool EncodeValue(Text text, ValueType type, bool decimal_comma, char* to) {
+  if (type == ValueType::kInt) return StoreInteger<int32_t>(text, to);
+  if (type == ValueType::kLong) return StoreInteger<int64_t>(text, to);
+  if (type == ValueType::kShort) return StoreInteger<int16_t>(text, to);
+  std::string copy;
+  if (type == ValueType::kBoolean) {
+    copy = AsciiLowercase(Trim(text));
+    *to = copy == "true" || copy == "1" ? '\xff' : '\0';
+    return *to != 0 || copy == "false" || copy == "0";
+  }
+  if (decimal_comma) {
+    // A point may be between thousands.
+    if (text.find('.') != Text::npos) return false;
+    std::ranges::replace(copy.assign(text), ',', '.');
+    text = copy;
+  }
+  return type == ValueType::kFloat ? Store(ParseFloat(text), to) : Store(ParseDouble(text), to);
+}
+
+void PrintValue(Text bytes, ValueType type, detail::ByteBuilder& out) {
+  const auto print = [&out](auto value) { detail::Print(value, {}, out); };
+  switch (type) {
+    case ValueType::kText:
+      return out.Append(bytes);
+    case ValueType::kShort:
+      return print(FromBytes<int16_t>(bytes));
+    case ValueType::kInt:
+      return print(FromBytes<int32_t>(bytes));
+    case ValueType::kLong:
+      return print(FromBytes<int64_t>(bytes));
+    case ValueType::kFloat:
+      return print(FromBytes<float>(bytes));
+    case ValueType::kDouble:
+      return print(FromBytes<double>(bytes));
+    case ValueType::kBoolean:
+      return print(FromBytes<bool>(bytes));
+  }
+}
+
+}  // namespace tusk::jobs

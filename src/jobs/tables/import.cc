@@ -1,0 +1,192 @@
+#include <algorithm>
+
+#include "base/strings.h"
+#include "jobs/jobs.h"
+#include "jobs/tables/column_spec.h"
+#include "mr/formats.h"
+#include "table/encoding.h"
+#include "table/schema.h"
+#include "text/delimited.h"
+#include "tusk/table_job.h"
+
+namespace tusk::jobs {
+namespace {
+
+using Use = ColumnSpec::Role;
+
+// The places of the columns that make cells, in the order that a row stores them.
+std::vector<size_t> CellOrder(const std::vector<ColumnSpec>& columns) {
+  std::vector<size_t> order;
+  for (size_t i = 0; i < columns.size(); ++i) {
+    if (columns[i].role == Use::kCell) order.push_back(i);
+  }
+  std::ranges::sort(order, {}, [&](size_t i) { return table::ParseColumn(columns[i].column); });
+  return order;
+}
+
+// A value is its row's split and line, and then its cells.
+class ParseRow : public mr::LineMapper<Text, Text> {
+ public:
+  static constexpr bool kStateless = true;
+
+  void Setup(Context& context) override {
+    columns_ = ParseColumns(context.config().Get(kColumnsProperty));
+    key_ = std::ranges::find(columns_, Use::kKey, &ColumnSpec::role) - columns_.begin();
+    order_ = CellOrder(columns_);
+    is_raw_ = context.config().GetBool(kRawProperty, false);
+    decimal_comma_ = context.config().GetBool(kDecimalCommaProperty, false);
+  }
+
+  void Map(Line line, Context& context) {
+    const Dialect& dialect = context.dialect();
+    if (!fields_.Split(line.text, dialect.separator, dialect.has_quotes)) {
+      return context.BadRecord("a quote is not closed, or text follows it");
+    }
+    const bool has_width = fields_.size() == dialect.width &&
+                           (dialect.width == columns_.size() || fields_.AreBlank(columns_.size()));
+    if ((!has_width || Trim(fields_[dialect.places[key_]]).empty()) && fields_.AreBlank()) return;
+    if (!has_width) return context.BadRecord(DescribeWidth(dialect));
+
+    char* const key =
+        bytes_.Reserve<char>(line.text.size() + (columns_.size() + 2) * 3 * table::kLongestVarint);
+    Text field;
+    if (!Convert(key_, context, key, field)) return;
+    if (field.empty() || field.size() > table::kLongestRow) {
+      return context.BadRecord(
+          Concat("the row key must have from 1 to ", table::kLongestRow, " bytes"));
+    }
+    char* const value = Copy(field, key);
+    const mr::Origin origin = context.origin();
+    char* to = table::PutVarint(table::PutVarint(value, origin.split), origin.line);
+    for (size_t tag = 1; tag <= order_.size(); ++tag) {
+      std::array<char, 8> number;
+      if (!Convert(order_[tag - 1], context, number.data(), field)) return;
+      if (field.size() > table::kLargestCell)
+        return context.BadRecord("a cell may have at most 10 MiB");
+      if (!field.empty())
+        to = Copy(field, table::PutVarint(table::PutVarint(to, tag), field.size()));
+    }
+    context.WritePadded({key, value}, {value, to});
+  }
+
+ private:
+  static char* Copy(Text text, char* to) {
+    std::memmove(to, text.data(), text.size());
+    return to + text.size();
+  }
+
+  // Sets `bytes` to what is stored for the column, perhaps in `room`. Returns false if the row is
+  // bad.
+  [[gnu::always_inline]] bool Convert(size_t column, Context& context, char* room,
+                                      Text& bytes) const {
+    const ValueType type = columns_[column].type;
+    bytes = fields_[context.dialect().places[column]];
+    if (type == ValueType::kText) {
+      const bool was_guarded = bytes.starts_with('\'') && !is_raw_ &&
+                               context.dialect().has_quotes && NeedsApostrophe(bytes);
+      bytes.remove_prefix(was_guarded ? 1 : 0);
+    } else if (Trim(bytes).empty()) {
+      bytes = {};
+    } else if (EncodeValue(bytes, type, decimal_comma_, room)) {
+      bytes = {room, SizeOf(type)};
+    } else {
+      context.BadRecord(DescribeMisfit(columns_[column], bytes));
+      return false;
+    }
+    return true;
+  }
+
+  std::string DescribeMisfit(const ColumnSpec& column, Text text) const {
+    std::array<char, 8> unused;
+    const bool is_other_style = EncodeValue(text, column.type, !decimal_comma_, unused.data());
+    const Text advice = decimal_comma_ ? ", with --decimal-comma"
+                                       : "; if its comma is a decimal mark, give --decimal-comma";
+    return Concat(Quote(text), " in ", column.name(), " does not fit the type ",
+                  NameOf(column.type), is_other_style ? advice : "");
+  }
+
+  std::string DescribeWidth(const Dialect& dialect) const {
+    if (fields_.size() == dialect.width)
+      return Concat("the row has more than the ", columns_.size(), " fields of --columns");
+    return Concat("the row has ", fields_.size(), " fields, and ",
+                  dialect.width == columns_.size() ? "--columns has " : "the first has ",
+                  dialect.width);
+  }
+
+  std::vector<ColumnSpec> columns_;
+  size_t key_ = 0;
+  std::vector<size_t> order_;
+  bool is_raw_ = false;
+  bool decimal_comma_ = false;
+  Fields fields_;
+  detail::Buffer bytes_;
+};
+
+struct KeepFirst : mr::TableReducer<Text, Text> {
+  static void Reduce(Text row, Values values, Context& context) {
+    for (bool is_first = true; const Text value : values) {
+      table::Unpacker in(value);
+      const uint64_t split = in.TakeVarint();
+      const mr::Origin origin = {.line = in.TakeVarint(), .split = split};
+      if (!std::exchange(is_first, false)) {
+        context.BadRecord("an earlier row has the same key", origin);
+      } else if (in.done()) {
+        ++context.GetCounter("Import", "Rows with only a key, which store nothing");
+      } else {
+        context.Write(row, mr::Cells{in.rest()});
+      }
+    }
+  }
+};
+
+struct Import {
+  using Mapper = ParseRow;
+  using Reducer = KeepFirst;
+};
+
+void RunImport(const mr::Arguments& arguments) {
+  if (!mr::IsTable(arguments.output) || std::ranges::any_of(arguments.inputs, mr::IsTable)) {
+    throw Error(ErrorCode::kUsage, "give files, and then table:NAME");
+  }
+  if (!arguments.config.Has(kColumnsProperty))
+    throw Error(ErrorCode::kUsage, "give --columns, such as KEY,info:name,info:age:int");
+  const std::vector<ColumnSpec> columns = ParseColumns(arguments.config.Get(kColumnsProperty));
+  std::vector<std::string> names;
+  for (const ColumnSpec& column : columns) names.push_back(column.column);
+  std::vector<std::string> stored;
+  for (const size_t place : CellOrder(columns)) stored.push_back(names[place]);
+  if (std::ranges::count(columns, Use::kKey, &ColumnSpec::role) != 1 || stored.empty()) {
+    throw Error(ErrorCode::kUsage, "--columns needs one KEY, and at least one FAMILY:QUALIFIER");
+  }
+  if (const auto twice = std::ranges::adjacent_find(stored); twice != stored.end()) {
+    throw Error(ErrorCode::kUsage, Concat("--columns has ", Quote(*twice), " twice"));
+  }
+
+  mr::Job<Import> job(arguments.config);
+  mr::SetList(job.config(), mr::property::kColumnNames, names);
+  mr::SetList(job.config(), mr::property::kKnownColumns, stored);
+  job.config()
+      .Set(mr::property::kInputFormat, "DelimitedInputFormat")
+      .Set(mr::property::kSortedRows, "true");
+  job.config().SetInt(mr::property::kReducers, 1);
+  job.AddInputs(arguments.inputs).Run(arguments.output);
+}
+
+}  // namespace
+
+int ImportMain(int argc, char** argv) {
+  namespace property = mr::property;
+  return mr::Main(
+      argc, argv, RunImport,
+      {"Adds the rows of delimited files to OUT, which is table:NAME, all or none.",
+       {{"--columns", std::string(kColumnsProperty),
+         "Each field's place, such as KEY,info:name,-,info:age:int", "SPEC"},
+        {"--separator", std::string(property::kFieldSeparator),
+         "What is between fields (default: by the file's name)", "CHAR"},
+        {"--header", std::string(property::kHeader), "Each file starts with a header", ""},
+        {"--no-header", std::string(property::kNoHeader), "No file has a header", ""},
+        {"--decimal-comma", std::string(kDecimalCommaProperty), "Read 1,5 as one and a half", ""},
+        {"--raw", std::string(kRawProperty), "Keep the apostrophe before text such as '=A1", ""}}});
+}
+
+}  // namespace tusk::jobs

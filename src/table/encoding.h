@@ -1,0 +1,93 @@
+#pragma once
+
+// The integers and texts of the table formats, and the cells of a Mutation.
+
+#include <vector>
+
+#include "tusk/cells.h"
+
+namespace tusk::table {
+
+inline constexpr size_t kLongestVarint = 10;
+
+// Seven bits to a byte, the lowest first.
+inline char* PutVarint(char* to, uint64_t value) {
+  for (; value >= 0x80; value >>= 7) *to++ = static_cast<char>(value | 0x80);
+  *to = static_cast<char>(value);
+  return to + 1;
+}
+
+inline char* PutText(char* to, Text text) {
+  to = PutVarint(to, text.size());
+  return to + text.copy(to, text.size());
+}
+
+inline void AppendVarint(std::string& out, uint64_t value) {
+  std::array<char, kLongestVarint> bytes;
+  out.append(bytes.data(), PutVarint(bytes.data(), value) - bytes.data());
+}
+
+inline void AppendText(std::string& out, Text text) {
+  AppendVarint(out, text.size());
+  out += text;
+}
+
+// Reads bytes that tusk wrote, and whose checksum has held if they were stored.
+class Unpacker {
+ public:
+  Unpacker() = default;
+  explicit Unpacker(Text bytes) : at_(bytes.data()), end_(bytes.data() + bytes.size()) {}
+
+  bool done() const { return at_ >= end_; }
+  Text rest() const { return {at_, end_}; }
+
+  uint64_t TakeVarint() {
+    uint64_t value = static_cast<uint8_t>(*at_++);
+    if (value < 0x80) [[likely]] {
+      return value;
+    }
+    value &= 0x7f;
+    for (int shift = 7;; shift += 7) {
+      const auto byte = static_cast<uint8_t>(*at_++);
+      value |= uint64_t{byte & 0x7fU} << shift;
+      if (byte < 0x80) return value;
+    }
+  }
+
+  Text Take(size_t size) {
+    at_ += size;
+    return {at_ - size, size};
+  }
+  Text TakeText() { return Take(TakeVarint()); }
+
+ private:
+  const char* at_ = nullptr;
+  const char* end_ = nullptr;
+};
+
+struct Column {
+  Text family;
+  Text qualifier;
+
+  auto operator<=>(const Column&) const = default;
+};
+
+inline Column ParseColumn(Text column) {
+  const Halves halves = Cut(column, ':');
+  return {halves.head, halves.tail};
+}
+
+inline Column ColumnOf(const Cell& cell) { return {cell.family, cell.qualifier}; }
+
+// A cell is a tag, and then its value. The tag is the place, from 1, of its column in a list that
+// both sides know, for a put with no timestamp or TTL. Or it is zero, and the rest is spelled out.
+void AppendCell(const Cell& cell, std::string& out);
+void DecodeCells(Text encoded, std::span<const Column> known, std::vector<Cell>& out);
+
+// HBase's order within a row: by column, then newest first, and markers before puts.
+inline bool CellBefore(const Cell& a, const Cell& b) {
+  if (const auto order = ColumnOf(a) <=> ColumnOf(b); order != 0) return order < 0;
+  return a.timestamp != b.timestamp ? a.timestamp > b.timestamp : a.kind > b.kind;
+}
+
+}  // namespace tusk::table

@@ -1,0 +1,139 @@
+#include "table/schema.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include "base/strings.h"
+#include "tusk/numbers.h"
+
+namespace tusk::table {
+namespace {
+
+[[noreturn]] void Refuse(Text cause) { throw Error(ErrorCode::kUsage, cause); }
+
+int64_t NumberOf(const TableAttributes& attributes, Text name, int64_t least, int64_t fallback) {
+  const auto found = attributes.find(name);
+  if (found == attributes.end()) return fallback;
+  const int64_t number = ParseInt(found->second).value_or(-1);
+  if (number < least || number > INT32_MAX) {
+    Refuse(Concat(name, " must be a whole number from ", least, " to ", INT32_MAX, ", not ",
+                  Quote(found->second)));
+  }
+  return number;
+}
+
+bool IsOn(const TableAttributes& attributes, Text name) {
+  const auto found = attributes.find(name);
+  return found != attributes.end() && ListHas("true ttl", ' ', AsciiLowercase(found->second));
+}
+
+void CheckName(Text name, Text kind, Text punctuation) {
+  const auto is_allowed = [&](unsigned char byte) {
+    return byte >= 0x80 || std::isalnum(byte) != 0 || byte == '_' ||
+           punctuation.find(static_cast<char>(byte)) != Text::npos;
+  };
+  if (!name.empty() && std::ranges::all_of(name, is_allowed) &&
+      punctuation.find(name.front()) == Text::npos)
+    return;
+  Refuse(Concat("Illegal ", kind, " name ", Quote(name),
+                ": it must be made of letters, digits and _",
+                punctuation.empty() ? "" : ", with . or - after the first"));
+}
+
+}  // namespace
+
+FamilyRules::FamilyRules(Text name, const TableAttributes& attributes)
+    : name(name),
+      versions(static_cast<uint32_t>(NumberOf(attributes, "VERSIONS", 1, 1))),
+      min_versions(static_cast<uint32_t>(NumberOf(attributes, "MIN_VERSIONS", 0, 0))),
+      ttl_ms(NumberOf(attributes, "TTL", 1, kForever) % kForever * 1000),
+      keeps_deleted(IsOn(attributes, "KEEP_DELETED_CELLS")),
+      deletes_at_once(IsOn(attributes, "NEW_VERSION_BEHAVIOR")) {
+  CheckFamilyName(name);
+  if (min_versions > versions) Refuse("MIN_VERSIONS cannot be more than VERSIONS");
+}
+
+TableRules::TableRules(TableSchema schema) : schema_(std::move(schema)) {
+  schema_.name = CheckTableName(schema_.name);
+  if (schema_.families.empty()) Refuse("Table must have at least one column family");
+  for (const auto& [name, attributes] : schema_.families) {
+    has_ttl_ = families_.emplace_back(name, attributes).ttl_ms > 0 || has_ttl_;
+  }
+}
+
+const FamilyRules& TableRules::Family(Text name) const {
+  for (const FamilyRules& family : families_) {
+    if (family.name == name) return family;
+  }
+  std::vector<std::string> known;
+  for (const FamilyRules& family : families_) known.push_back(Escape(family.name) + ":*");
+  throw Error(ErrorCode::kNotFound,
+              Concat("Unknown column family ", Quote(name), " in table ", schema_.name,
+                     "! Valid column names: ", Join(known, ", ")));
+}
+
+void TableRules::CheckEnabled() const {
+  if (!schema_.enabled)
+    throw Error(ErrorCode::kUnsupported, Concat("Table ", schema_.name, " is disabled!"));
+}
+
+void TableRules::CheckDisabled() const {
+  if (schema_.enabled) {
+    throw Error(ErrorCode::kUnsupported,
+                Concat("Table ", schema_.name, " is enabled. Disable it first."));
+  }
+}
+
+void TableRules::CheckWritable() const {
+  CheckEnabled();
+  if (IsOn(schema_.attributes, "READONLY")) {
+    throw Error(ErrorCode::kUnsupported, Concat("Table ", schema_.name, " is read only"));
+  }
+}
+
+std::string CheckTableName(Text name) {
+  const auto [first, second, has_namespace] = Cut(name, ':');
+  if (has_namespace) CheckNamespaceName(first);
+  CheckName(has_namespace ? second : first, "table", ".-");
+  return std::string(has_namespace && first == kDefaultNamespace ? second : name);
+}
+
+void CheckNamespaceName(Text name) { CheckName(name, "namespace", ""); }
+void CheckSnapshotName(Text name) { CheckName(name, "snapshot", ".-"); }
+
+void CheckFamilyName(Text name) {
+  const auto is_banned = [](unsigned char byte) {
+    return std::iscntrl(byte) != 0 || byte == ':' || byte == '/' || byte == '\\';
+  };
+  if (name.empty() || name.size() > INT8_MAX || name.front() == '.' ||
+      std::ranges::any_of(name, is_banned)) {
+    Refuse(Concat("Illegal column family name ", Quote(name),
+                  ": it must have 1 to 127 bytes, no leading dot, and no :, / or \\"));
+  }
+}
+
+Text NamespaceOf(Text table) {
+  const Halves halves = Cut(table, ':');
+  return halves.found ? halves.head : kDefaultNamespace;
+}
+
+void CheckRowKey(Text row) {
+  if (row.empty() || row.size() > kLongestRow) {
+    throw Error(ErrorCode::kLimit,
+                Concat("Row length is ", row.size(), ", and must be from 1 to ", kLongestRow));
+  }
+}
+
+void CheckCell(Text row, const Cell& cell) {
+  if (cell.timestamp < 0 || cell.ttl_ms < 0) Refuse("Timestamp and TTL cannot be negative");
+  if (cell.qualifier.size() > kLongestQualifier) {
+    throw Error(ErrorCode::kLimit,
+                Concat("a qualifier may have at most ", kLongestQualifier, " bytes"));
+  }
+  if (row.size() + cell.family.size() + cell.qualifier.size() + cell.value.size() > kLargestCell) {
+    throw Error(ErrorCode::kLimit, Concat("a cell of row ", Quote(row), " is larger than ",
+                                          FormatBytes(kLargestCell)));
+  }
+}
+
+}  // namespace tusk::table
