@@ -28,17 +28,16 @@ void table::AppendCell(const Cell& cell, std::string& out) {
 
 void table::DecodeCells(Text encoded, std::span<const Column> known, std::vector<Cell>& out) {
   for (Unpacker in(encoded); !in.done();) {
-    Cell& cell = out.emplace_back();
     if (const uint64_t tag = in.TakeVarint(); tag > 0) {
-      cell.family = known[tag - 1].family;
-      cell.qualifier = known[tag - 1].qualifier;
-    } else {
-      cell.family = in.TakeText();
-      cell.qualifier = in.TakeText();
-      cell.timestamp = static_cast<int64_t>(in.TakeVarint()) ^ kNow;
-      cell.ttl_ms = static_cast<int64_t>(in.TakeVarint());
-      cell.kind = static_cast<CellKind>(in.TakeVarint());
+      out.push_back({known[tag - 1].family, known[tag - 1].qualifier, in.TakeText()});
+      continue;
     }
+    Cell& cell = out.emplace_back();
+    cell.family = in.TakeText();
+    cell.qualifier = in.TakeText();
+    cell.timestamp = static_cast<int64_t>(in.TakeVarint()) ^ kNow;
+    cell.ttl_ms = static_cast<int64_t>(in.TakeVarint());
+    cell.kind = static_cast<CellKind>(in.TakeVarint());
     cell.value = in.TakeText();
   }
 }

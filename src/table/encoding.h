@@ -2,6 +2,7 @@
 
 // The integers and texts of the table formats, and the cells of a Mutation.
 
+#include <algorithm>
 #include <vector>
 
 #include "tusk/cells.h"
@@ -18,13 +19,13 @@ inline char* PutVarint(char* to, uint64_t value) {
 }
 
 inline char* PutText(char* to, Text text) {
-  to = PutVarint(to, text.size());
-  return to + text.copy(to, text.size());
+  return detail::CopyShort(PutVarint(to, text.size()), text);
 }
 
 inline void AppendVarint(std::string& out, uint64_t value) {
-  std::array<char, kLongestVarint> bytes;
-  out.append(bytes.data(), PutVarint(bytes.data(), value) - bytes.data());
+  const size_t size = out.size();
+  out.resize(size + kLongestVarint);
+  out.resize(PutVarint(out.data() + size, value) - out.data());
 }
 
 inline void AppendText(std::string& out, Text text) {
@@ -77,7 +78,18 @@ inline Column ParseColumn(Text column) {
   return {halves.head, halves.tail};
 }
 
+// Whether they are views of the very same bytes, as those of neighbouring rows usually are.
+inline bool AreIdentical(const Column& a, const Column& b) {
+  return a.qualifier.data() == b.qualifier.data() && a.family.data() == b.family.data() &&
+         a.qualifier.size() == b.qualifier.size() && a.family.size() == b.family.size();
+}
+
 inline Column ColumnOf(const Cell& cell) { return {cell.family, cell.qualifier}; }
+
+inline bool HaveIdenticalColumns(std::span<const Cell> a, std::span<const Cell> b) {
+  return std::ranges::equal(
+      a, b, [](const Cell& x, const Cell& y) { return AreIdentical(ColumnOf(x), ColumnOf(y)); });
+}
 
 // A cell is a tag, and then its value. The tag is the place, from 1, of its column in a list that
 // both sides know, for a put with no timestamp or TTL. Or it is zero, and the rest is spelled out.

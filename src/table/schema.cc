@@ -124,16 +124,14 @@ void CheckRowKey(Text row) {
   }
 }
 
-void CheckCell(Text row, const Cell& cell) {
+void RefuseCell(Text row, const Cell& cell) {
   if (cell.timestamp < 0 || cell.ttl_ms < 0) Refuse("Timestamp and TTL cannot be negative");
   if (cell.qualifier.size() > kLongestQualifier) {
     throw Error(ErrorCode::kLimit,
                 Concat("a qualifier may have at most ", kLongestQualifier, " bytes"));
   }
-  if (row.size() + cell.family.size() + cell.qualifier.size() + cell.value.size() > kLargestCell) {
-    throw Error(ErrorCode::kLimit, Concat("a cell of row ", Quote(row), " is larger than ",
-                                          FormatBytes(kLargestCell)));
-  }
+  throw Error(ErrorCode::kLimit,
+              Concat("a cell of row ", Quote(row), " is larger than ", FormatBytes(kLargestCell)));
 }
 
 }  // namespace tusk::table

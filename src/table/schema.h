@@ -56,6 +56,13 @@ void CheckFamilyName(Text name);
 Text NamespaceOf(Text table);
 
 void CheckRowKey(Text row);
-void CheckCell(Text row, const Cell& cell);
+[[noreturn]] void RefuseCell(Text row, const Cell& cell);
+
+inline void CheckCell(Text row, const Cell& cell) {
+  const size_t size = row.size() + cell.family.size() + cell.qualifier.size() + cell.value.size();
+  if (cell.timestamp < 0 || cell.ttl_ms < 0 || cell.qualifier.size() > kLongestQualifier ||
+      size > kLargestCell)
+    RefuseCell(row, cell);
+}
 
 }  // namespace tusk::table

@@ -1,6 +1,7 @@
 #include "text/delimited.h"
 
 #include <algorithm>
+#include <cctype>
 #include <numeric>
 
 #include "base/strings.h"
@@ -236,8 +237,11 @@ Dialect DialectOfFile(Text path, std::optional<char> separator) {
 
 char ParseSeparator(Text text) {
   if (text == "tab" || text == "\\t") return '\t';
-  if (text.size() == 1 && Text("\"\r\n").find(text.front()) == Text::npos) return text.front();
-  throw Error(ErrorCode::kUsage, "--separator must be one ASCII character, or tab");
+  if (text.size() == 1 && Text("\"\r\n.+-").find(text.front()) == Text::npos &&
+      std::isalnum(text.front() & 0x7f) == 0)
+    return text.front();
+  throw Error(ErrorCode::kUsage,
+              "--separator must be tab, or one ASCII character that no number has");
 }
 
 size_t IndexRows(const Dialect& dialect, bool at_end, InputBlock& block) {

@@ -143,10 +143,9 @@ def test_any_job_reads_and_writes_tables(tusk):
     scan = ["-Dtusk.scan.start=b", "-Dtusk.scan.filter=ValueFilter(=,'binary:1')"]
     assert tusk("sort", "table:t", "in", "-", *scan) == b"b a b\nc\nc\t1\n"
     job = ["-Dtusk.output.column=f:next", "-input", "table:t", "-output", "table:t", "-mapper"]
-    options = ["-inputformat", "KeyValueTextInputFormat"]
-    tusk("mapred", "streaming", *job, "tr 12 23", *options)
+    tusk("mapred", "streaming", *job, "tr 12 23")
     assert tusk("export", "table:t", "-") == b"a,2,1\nb,3,2\nc,2,1\n"
-    assert "wrote it twice" in tusk.fails("mapred", "streaming", *job, "sed s/^./a/", *options)
+    assert "wrote it twice" in tusk.fails("mapred", "streaming", *job, "sed s/^./a/")
 
 
 @pytest.mark.parametrize("runner", ["local", "processes"])

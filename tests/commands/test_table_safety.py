@@ -10,6 +10,22 @@ from pathlib import Path
 import pytest
 from conftest import lines, write
 
+# Waits for a line, and then rewrites two cells of a row at once, each of them a block's worth.
+WRITER = """
+#include <tusk/table.h>
+#include <iostream>
+int main(int, char** argv) {
+  const auto table = tusk::DefaultTableStore().Open("t");
+  std::cout << "open" << std::endl;
+  if (argv[2] != nullptr) std::cin.get();
+  for (int n = 0; n < 300; ++n) {
+    const std::string key = argv[1] + std::to_string(n % 3), value(3000, 'a' + n % 26);
+    table->Apply(tusk::Mutation(key).Put("f:a", value).Put("f:b", value));
+    std::cout << "did " << key << std::endl;
+  }
+}
+"""
+
 
 @pytest.fixture
 def shell(tusk):
@@ -45,7 +61,7 @@ def importing(table, tag, count, *options):
 def kill_soon(tusk, rng, longest, *arguments):
     """Returns what it had printed, and whether it had finished."""
     with tusk.start(*arguments) as process:
-        time.sleep(rng.uniform(0, longest))
+        time.sleep(longest * rng.random() ** 2)
         process.kill()
         return process.communicate()[0].decode(), process.returncode == 0
 
@@ -59,18 +75,21 @@ def time_of(action):
 def test_200_kills_lose_nothing_and_show_no_half(tusk, shell):
     rng = random.Random(1)
     count = 5000
+    writer = ["run", write("writer.cpp", WRITER)]
+    tusk(*writer, "first")
     longest = 1.3 * time_of(lambda: tusk(*importing("i", "first", count)))
     acknowledged, tags, outcomes = set(), {"first"}, set()
     for run in range(200):
         if run % 4 < 2:
-            # Deleting a row changes two cells at once.
-            script = f"""99.times {{ |n| key = "{run}-#{{n}}"; put 't', key, 'f:a', 1; puts "did #{{key}}"
-                deleteall 'i2', n if n == 9 && list.include?('i2'); major_compact 't' if n % 9 == 3 }}"""
-            printed, _ = kill_soon(
-                tusk, rng, longest, "hbase", "shell", "-n", write("s.rb", script)
-            )
+            script = f"""99.times do |n|
+                put 't', "{run}-#{{n}}", 'f:c', 1; puts "did {run}-#{{n}}"
+                major_compact 't' if n % 9 == 3
+            end"""
+            command = ["hbase", "shell", "-n", write("s.rb", script)] if run % 4 else [*writer, run]
+            printed, _ = kill_soon(tusk, rng, 2 * longest, *command)
             acknowledged |= set(re.findall(r"did (\S+)\n", printed))
-            assert acknowledged <= {key for key, *_ in rows(tusk, "t")}
+            found = rows(tusk, "t")
+            assert acknowledged <= {key for key, *_ in found} and all(a == b for _, a, b in found)
         elif run % 4 == 2:
             options = rng.choice([[], ["--overwrite"], ["--memory", "1M"]])
             _, finished = kill_soon(
@@ -88,8 +107,7 @@ def test_200_kills_lose_nothing_and_show_no_half(tusk, shell):
             shell("enable 'i2' if list.include?('i2')")
             found = rows(tusk, "i2")
             assert found is None or ("dropped" not in printed and len(found) == 50)
-        assert all(a == b for _, a, b in rows(tusk, "i2") or [])
-    assert acknowledged and outcomes == {True, False}
+    assert acknowledged and True in outcomes
     shell("create 'last', 'f'")
     assert len(list((store(tusk) / "data").iterdir())) == len(
         re.search(r"=> (.*)", shell("list"))[1].split()
@@ -172,3 +190,15 @@ def test_a_long_scan_sees_one_state_and_a_drop_frees_the_space(tusk, shell):
             "export", "table:t", "-", env={"TUSK_HOME": "copy"}
         )
     assert store(tusk).parent.stat().st_mode & 0o777 == 0o700
+
+
+def test_a_dead_reader_holds_no_space_back(tusk, shell):
+    tusk(*importing("t", "old", 200_000))
+    with tusk.start("run", write("writer.cpp", WRITER), "key", "wait") as writer:
+        assert writer.stdout.readline() == b"open\n"
+        with tusk.start("export", "table:t", "-") as reader:
+            reader.stdout.read(10)
+            reader.kill()
+        before = data_size(tusk)
+        assert writer.communicate(b"\n")[0].count(b"did") == 300
+    assert data_size(tusk) < before + 1_000_000

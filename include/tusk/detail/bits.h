@@ -46,6 +46,24 @@ constexpr uint64_t BytesEqualTo(uint64_t word, char byte) {
   return ~(((word & kLowBits) + kLowBits) | word | kLowBits);
 }
 
+// For texts that are mostly too short to be worth a call. Returns the end of the copy.
+inline char* CopyShort(char* to, Text text) {
+  const size_t size = text.size();
+  const auto copy_both_ends = [&]<class Word>(Word /*type*/) {
+    const Word last = Load<Word>(text.data() + size - sizeof(Word));
+    Store(to, Load<Word>(text.data()));
+    Store(to + size - sizeof(Word), last);
+  };
+  if (size - 4 < 4) {
+    copy_both_ends(uint32_t{});
+  } else if (size - 8 <= 8) {
+    copy_both_ends(uint64_t{});
+  } else if (size > 0) {
+    std::memmove(to, text.data(), size);
+  }
+  return to + size;
+}
+
 // Copies between padded buffers. Short copies take a fixed size, which needs no call.
 inline void CopyPadded(char* to, const char* from, size_t size) {
   if (size <= 16) [[likely]] {

@@ -17,7 +17,7 @@
 #include "fs/paths.h"
 #include "jobs/streaming/streaming.h"
 #include "mr/command_line.h"
-#include "mr/settings.h"
+#include "mr/formats.h"
 
 namespace tusk::cli {
 namespace {
@@ -134,8 +134,11 @@ void SetProperties(const Options& options, Config& config) {
     AddToList(kCacheArchives, path, config);
 
   // Hadoop itself sets the formats over whatever -D says.
+  const Text usual_input = std::ranges::all_of(options.All("input"), mr::IsTable)
+                               ? "KeyValueTextInputFormat"
+                               : "TextInputFormat";
   config.Set(mr::property::kInputFormat,
-             options.Has("inputformat") ? options.First("inputformat") : "TextInputFormat");
+             options.Has("inputformat") ? options.First("inputformat") : usual_input);
   config.Set(mr::property::kOutputFormat,
              options.Has("outputformat") ? options.First("outputformat") : "TextOutputFormat");
   if (options.Has("partitioner")) config.Set(property::kPartitioner, options.First("partitioner"));

@@ -1,5 +1,7 @@
 #include "jobs/streaming/roles.h"
 
+#include "mr/formats.h"
+
 namespace tusk::streaming {
 namespace {
 
@@ -49,7 +51,8 @@ LineCutter::LineCutter(const Config& config, Stage stage) {
 
 InputPairs::InputPairs(const Config& config, const mr::SplitInfo& split)
     : hides_keys_(
-          config.GetBool("stream.map.input.ignoreKey", InputFormatOf(config) == "TextInputFormat")),
+          config.GetBool("stream.map.input.ignoreKey",
+                         InputFormatOf(config) == "TextInputFormat" && !mr::IsTable(split.path))),
       at_start_(split.start == 0) {
   if (InputFormatOf(config) != "KeyValueTextInputFormat") return;
   separator_ =
@@ -57,7 +60,7 @@ InputPairs::InputPairs(const Config& config, const mr::SplitInfo& split)
 }
 
 Halves InputPairs::Of(Line line, std::optional<size_t> key_size) {
-  if (separator_) key_size = std::min(line.text.find(*separator_), line.text.size());
+  if (separator_ && !key_size) key_size = std::min(line.text.find(*separator_), line.text.size());
   if (!key_size) {
     const uint64_t offset = std::exchange(at_start_, false) ? 0 : line.offset;
     return {.head = {offset_.data(), detail::WriteUnsigned(offset_.data(), offset)},

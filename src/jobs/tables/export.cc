@@ -5,6 +5,7 @@
 #include "jobs/jobs.h"
 #include "jobs/tables/column_spec.h"
 #include "mr/formats.h"
+#include "table/encoding.h"
 #include "text/delimited.h"
 #include "tusk/table.h"
 #include "tusk/table_job.h"
@@ -52,6 +53,11 @@ class RowPrinter {
 
   bool Add(Text bytes, ValueType type) {
     if (type == ValueType::kText) return AddText(bytes);
+    if (!decimal_comma_) {
+      PrintValue(bytes, type, line_);
+      line_.Append(separator_);
+      return true;
+    }
     number_.Clear();
     PrintValue(bytes, type, number_);
     if (decimal_comma_) std::replace(number_.data(), number_.end(), '.', ',');
@@ -75,13 +81,16 @@ class PrintRow : public mr::TableMapper<Text, mr::Null> {
 
   void Setup(Context& context) override {
     columns_ = ParseColumns(context.config().Get(kColumnsProperty));
+    for (const ColumnSpec& column : columns_) names_.push_back(table::ParseColumn(column.column));
+    places_.resize(columns_.size());
     printer_.emplace(context.config());
   }
 
   void Map(const Row& row, Context& context) {
     printer_->Clear();
-    for (const ColumnSpec& column : columns_) {
-      const std::optional<Text> value = column.role == Use::kKey ? row.key : row.Get(column.column);
+    for (size_t i = 0; i < columns_.size(); ++i) {
+      const ColumnSpec& column = columns_[i];
+      const std::optional<Text> value = column.role == Use::kKey ? row.key : Find(row, i);
       const size_t size = SizeOf(column.type);
       if (value && size > 0 && value->size() != size) {
         return context.BadRecord(Concat(column.name(), " has ", value->size(),
@@ -98,7 +107,21 @@ class PrintRow : public mr::TableMapper<Text, mr::Null> {
   }
 
  private:
+  // A column is most often where it was in the last row.
+  std::optional<Text> Find(const Row& row, size_t index) {
+    const table::Column wanted = names_[index];
+    size_t& place = places_[index];
+    const auto is_found = [&] {
+      return place < row.cells.size() && table::ColumnOf(row.cells[place]) == wanted;
+    };
+    if (is_found()) return row.cells[place].value;
+    place = std::ranges::lower_bound(row.cells, wanted, {}, table::ColumnOf) - row.cells.begin();
+    return is_found() ? std::optional(row.cells[place].value) : std::nullopt;
+  }
+
   std::vector<ColumnSpec> columns_;
+  std::vector<table::Column> names_;
+  std::vector<size_t> places_;
   std::optional<RowPrinter> printer_;
 };
 
@@ -114,10 +137,7 @@ std::string FindColumns(Table& table) {
   for (RowBatch batch; scanner->Next(batch);) {
     std::span<const Cell> last;
     for (const Row& row : batch.rows) {
-      const auto is_same = [](const Cell& a, const Cell& b) {
-        return a.qualifier == b.qualifier && a.family == b.family;
-      };
-      if (std::ranges::equal(std::exchange(last, row.cells), row.cells, is_same)) continue;
+      if (table::HaveIdenticalColumns(std::exchange(last, row.cells), row.cells)) continue;
       for (const Cell& cell : row.cells) columns.emplace(cell.family, cell.qualifier);
     }
     if (columns.size() > kMostColumns) {

@@ -55,7 +55,7 @@ class ParseRow : public mr::LineMapper<Text, Text> {
       return context.BadRecord(
           Concat("the row key must have from 1 to ", table::kLongestRow, " bytes"));
     }
-    char* const value = Copy(field, key);
+    char* const value = detail::CopyShort(key, field);
     const mr::Origin origin = context.origin();
     char* to = table::PutVarint(table::PutVarint(value, origin.split), origin.line);
     for (size_t tag = 1; tag <= order_.size(); ++tag) {
@@ -63,18 +63,12 @@ class ParseRow : public mr::LineMapper<Text, Text> {
       if (!Convert(order_[tag - 1], context, number.data(), field)) return;
       if (field.size() > table::kLargestCell)
         return context.BadRecord("a cell may have at most 10 MiB");
-      if (!field.empty())
-        to = Copy(field, table::PutVarint(table::PutVarint(to, tag), field.size()));
+      if (!field.empty()) to = table::PutText(table::PutVarint(to, tag), field);
     }
     context.WritePadded({key, value}, {value, to});
   }
 
  private:
-  static char* Copy(Text text, char* to) {
-    std::memmove(to, text.data(), text.size());
-    return to + text.size();
-  }
-
   // Sets `bytes` to what is stored for the column, perhaps in `room`. Returns false if the row is
   // bad.
   [[gnu::always_inline]] bool Convert(size_t column, Context& context, char* room,

@@ -20,7 +20,7 @@ void WriteParts(const RunningJob& job, const std::vector<uint64_t>& sizes, uint6
   const size_t threads = job.settings.threads;
   const uint64_t fair_share = std::reduce(sizes.begin(), sizes.end()) / threads;
   const auto is_large = [&](uint64_t size) {
-    return size > worth_sharing && size > fair_share / 4;
+    return size > worth_sharing && (size > fair_share / 4 || job.output->sequential());
   };
   for (auto begin = sizes.begin(); begin != sizes.end();) {
     const auto first = static_cast<size_t>(begin - sizes.begin());

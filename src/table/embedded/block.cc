@@ -13,9 +13,6 @@ size_t StoredSize(const Column& column) {
   return column.family.size() + column.qualifier.size() + 3;
 }
 
-// Those of a load are usually the very same bytes.
-bool IsSame(Text a, Text b) { return a.size() == b.size() && (a.data() == b.data() || a == b); }
-
 void AppendText(detail::ByteBuilder& out, Text text) {
   out.set_end(PutText(out.Reserve(kLongestVarint + text.size()), text));
 }
@@ -80,8 +77,8 @@ void BlockReader::Decode(Text cells, std::vector<Cell>& out, const uint8_t* want
     }
     const Text value = in.TakeText();
     if (wanted != nullptr && wanted[tag / 2] == 0) continue;
-    out.emplace_back(columns[tag / 2].family, columns[tag / 2].qualifier, value, timestamp, ttl_ms,
-                     kind);
+    out.push_back(
+        {columns[tag / 2].family, columns[tag / 2].qualifier, value, timestamp, ttl_ms, kind});
   }
 }
 
@@ -133,7 +130,8 @@ size_t PieceBuilder::Encode(std::span<const Cell> cells, size_t room) {
         ColumnOf(cell) != ColumnOf((&cell)[-1])) {
       return &cell - cells.data();
     }
-    place = PlaceOf(cell, place + 1);
+    const bool is_next = ++place < columns_.size() && AreIdentical(columns_[place], ColumnOf(cell));
+    if (!is_next) place = PlaceOf(cell, place);
     const bool is_special =
         cell.timestamp != timestamp || cell.kind != CellKind::kPut || cell.ttl_ms != 0;
     char* to = PutVarint(cells_.Reserve(needed + kLongestVarint), 2 * place + (is_special ? 1 : 0));
@@ -152,10 +150,7 @@ size_t PieceBuilder::Encode(std::span<const Cell> cells, size_t room) {
 // A column may be listed twice, so the search can give up early.
 size_t PieceBuilder::PlaceOf(const Cell& cell, size_t guess) {
   constexpr size_t kLongestSearch = 32;
-  const auto is_at = [&](size_t place) {
-    return IsSame(columns_[place].qualifier, cell.qualifier) &&
-           IsSame(columns_[place].family, cell.family);
-  };
+  const auto is_at = [&](size_t place) { return columns_[place] == ColumnOf(cell); };
   const size_t count = columns_.size();
   if (guess < count && is_at(guess)) [[likely]] {
     return guess;

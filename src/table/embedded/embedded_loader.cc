@@ -37,6 +37,7 @@ class EmbeddedLoader final : public TableLoader {
   void Encode(std::span<const Row> rows, detail::ByteBuilder& out) const override {
     PieceBuilder builder(kNow, out);
     std::vector<Cell> sorted;
+    std::span<const Cell> ordered;
     const Row* last = nullptr;
     for (const Row& row : rows) {
       CheckRowKey(row.key);
@@ -44,7 +45,19 @@ class EmbeddedLoader final : public TableLoader {
         throw Error(ErrorCode::kUsage,
                     Concat("the rows of a load must rise, and ", Quote(row.key), " does not"));
       }
-      builder.Add({row.key, IsReady(row) ? row.cells : Prepare(row, sorted)});
+      for (const Cell& cell : row.cells) {
+        if (cell.kind != CellKind::kPut)
+          throw Error(ErrorCode::kUnsupported, "a job or a load can only put cells");
+        CheckCell(row.key, cell);
+      }
+      // Most rows have the same columns as the last, and so are as well ordered.
+      const bool is_in_order =
+          HaveIdenticalColumns(row.cells, ordered) ||
+          std::ranges::adjacent_find(row.cells, std::greater_equal(), [](const Cell& cell) {
+            return ColumnOf(cell);
+          }) == row.cells.end();
+      if (is_in_order) ordered = row.cells;
+      builder.Add({row.key, is_in_order ? row.cells : Prepare(row, sorted)});
       last = &row;
     }
     builder.Flush();
@@ -64,20 +77,6 @@ class EmbeddedLoader final : public TableLoader {
   }
 
  private:
-  // Whether the row is valid, and has one cell for each of its columns, in order.
-  static bool IsReady(const Row& row) {
-    for (const Cell& cell : row.cells) {
-      if (cell.kind != CellKind::kPut)
-        throw Error(ErrorCode::kUnsupported, "a job or a load can only put cells");
-      CheckCell(row.key, cell);
-    }
-    return std::ranges::adjacent_find(row.cells, [](const Cell& a, const Cell& b) {
-             return a.family.data() == b.family.data() && a.family.size() == b.family.size()
-                        ? a.qualifier >= b.qualifier
-                        : ColumnOf(a) >= ColumnOf(b);
-           }) == row.cells.end();
-  }
-
   std::span<const Cell> Prepare(const Row& row, std::vector<Cell>& sorted) const {
     sorted.assign(row.cells.begin(), row.cells.end());
     SortCells(sorted);

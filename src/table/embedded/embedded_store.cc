@@ -79,7 +79,7 @@ class EmbeddedStore final : public TableStore {
     });
     const auto keeps_cells = [&](const FamilyRules& old) {
       if (!schema.families.contains(old.name)) return false;
-      // Otherwise what is no longer seen would come back, or markers would be lost too early.
+      // The two ways of deleting cannot be mixed.
       const FamilyRules& next = state.rules->Family(old.name);
       return next.deletes_at_once == old.deletes_at_once;
     };
@@ -105,8 +105,7 @@ class EmbeddedStore final : public TableStore {
 
   void Truncate(Text name) override {
     TableHandle table(catalog_, name);
-    const Generation::Lease view = table.Seize();
-    view->rules().CheckDisabled();
+    const Generation::Lease view = table.SeizeDisabled();
     TableState state = view->state();
     state.rules = Edited(view->rules(), [](TableSchema& schema) { schema.enabled = true; });
     table.ReplaceWith(*Copy(nullptr, state));
@@ -202,9 +201,7 @@ class EmbeddedStore final : public TableStore {
   Generation::Lease SeizeDisabled(const std::string& name) const {
     catalog_.Read().Table(name);
     try {
-      Generation::Lease view = TableHandle(catalog_, name).Seize();
-      view->rules().CheckDisabled();
-      return view;
+      return TableHandle(catalog_, name).SeizeDisabled();
     } catch (const Error& error) {
       if (error.code() != ErrorCode::kCorrupt) throw;
       return {};

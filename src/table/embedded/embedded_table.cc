@@ -131,6 +131,13 @@ Generation::Lease TableHandle::Seize() {
   }
 }
 
+Generation::Lease TableHandle::SeizeDisabled() {
+  Read()->rules().CheckDisabled();  // Seizing slows reads until the next write.
+  Generation::Lease view = Seize();
+  view->rules().CheckDisabled();
+  return view;
+}
+
 void TableHandle::ReplaceWith(Draft& draft) const {
   catalog_.Change(
       [this](Contents& contents, const std::string& made) { contents.Table(name_) = made; },

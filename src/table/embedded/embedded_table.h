@@ -17,6 +17,8 @@ class TableHandle {
   // As Write, but nothing is to be committed. Until the view ends, the catalog may be changed so
   // that the table has another generation or none.
   Generation::Lease Seize();
+  // The same, but it throws if the table is enabled.
+  Generation::Lease SeizeDisabled();
   // For use while it is seized.
   void ReplaceWith(Draft& draft) const;
 

@@ -102,7 +102,7 @@ RowBatch GetRow(View& view, Text row, const Scan& what) {
     size += cell.family.size() + cell.qualifier.size() + cell.value.size();
   const auto bytes = std::make_shared_for_overwrite<char[]>(size);
   auto copy = [to = bytes.get()](Text& text) mutable {
-    text = {to, text.copy(to, text.size())};
+    text = {to, detail::CopyShort(to, text)};
     to += text.size();
   };
   copy(row);
