@@ -13,9 +13,9 @@ from hadoop_commands import Race
 from measure import Measurement, digest, measure
 
 BENCH = Path(__file__).resolve().parent
-COLUMNS = "KEY:int," + ",".join(
-    f"empinfo:{column}"
-    for column in "ename job mgr:int hiredate salary:float comm:float deptno:int".split()
+COLUMNS = (
+    "KEY:int,empinfo:ename,empinfo:job,empinfo:mgr:int,empinfo:hiredate,empinfo:salary:float,"
+    "empinfo:comm:float,empinfo:deptno:int"
 )
 CREATE = """CREATE TABLE emp (empno INTEGER PRIMARY KEY, ename TEXT, job TEXT, mgr INTEGER,
                               hiredate TEXT, salary NUMERIC, comm NUMERIC, deptno INTEGER)"""
@@ -26,7 +26,7 @@ TUSK_IMPORT = f"$TUSK import --quiet $IN table:emp --columns {COLUMNS}"
 SQLITE_IMPORT = f"{SQLITE} '{CREATE}' \".import $IN emp\""
 DUCKDB_IMPORT = f"""{sys.executable} -c "import duckdb; d = duckdb.connect('$DATA/duckdb')
 d.sql('''{CREATE.replace("NUMERIC", "FLOAT")}'''); d.sql('COPY emp FROM \\'$IN\\''); d.close()" """
-AVERAGES = f"""$TUSK run examples/dept_avg_salary.cpp --quiet --overwrite table:emp table:statistics
+AVERAGES = """$TUSK run examples/dept_avg_salary.cpp --quiet --overwrite table:emp table:statistics
     $TUSK export --quiet table:statistics $OUT --columns KEY:int,emp_stat:dept_avg_sal:float"""
 
 # Each race has tusk's command, and here are its peers'.
@@ -52,7 +52,9 @@ TABLE_RACES = [
     Race("shell-get", "staff", "$TUSK hbase shell -n $DATA/get.rb >$OUT", most_seconds=0.010),
 ]
 MANY_PUTS = """echo "get 'emp', 'r7'" >$DATA/get.rb
-    for i in $(seq 10000); do echo "put 'emp', 'r$((i % 100))', 'empinfo:job', $i" | $TUSK hbase shell -n; done"""
+    for i in $(seq 10000); do
+        echo "put 'emp', 'r$((i % 100))', 'empinfo:job', $i" | $TUSK hbase shell -n
+    done"""
 
 
 def digest_of_averages(output: Path) -> str:

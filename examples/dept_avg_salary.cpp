@@ -23,7 +23,8 @@ struct ReadSalary : mr::TableMapper<int32_t, Payroll> {
   static void Map(const tusk::Row& row, Context& context) {
     const std::optional<int32_t> department = row.Get<int32_t>("empinfo:deptno");
     const std::optional<float> salary = row.Get<float>("empinfo:salary");
-    if (!department || !salary || !(*salary >= 0 && *salary < 1e12)) {
+    const bool is_plausible = salary && *salary >= 0 && *salary < 1e12;
+    if (!department || !is_plausible) {
       return context.BadRecord("needs a department, and a salary from 0 to a trillion");
     }
     context.Write(*department,

@@ -14,9 +14,8 @@ set_source_files_properties(base/simd.cc PROPERTIES COMPILE_OPTIONS
 
 add_library(tusk_text STATIC
   text/block_codecs.cc text/bzip2.cc text/compression.cc text/deflate.cc text/delimited.cc
-  text/fields.cc text/java_regex.cc
-  text/line_reader.cc text/sequence_reader.cc text/sequence_writer.cc text/text_stream.cc
-  text/unicode.cc text/writable.cc text/zstd.cc)
+  text/fields.cc text/java_regex.cc text/line_reader.cc text/sequence_reader.cc
+  text/sequence_writer.cc text/text_stream.cc text/unicode.cc text/writable.cc text/zstd.cc)
 target_link_libraries(tusk_text PUBLIC tusk_base
   PRIVATE BZip2::BZip2 ICU::uc PkgConfig::ISAL PkgConfig::LZ4 PkgConfig::PCRE2 PkgConfig::SNAPPY
   PkgConfig::ZSTD)
@@ -43,9 +42,10 @@ add_library(tusk_mr STATIC
   mr/collector.cc mr/command_line.cc mr/job_report.cc mr/job_support.cc mr/map_task.cc
   mr/part_writer.cc mr/progress.cc mr/range_sample.cc mr/reduce_task.cc mr/run_job.cc
   mr/running_job.cc mr/scratch_folder.cc mr/settings.cc mr/tally.cc
-  mr/formats/delimited_input.cc mr/formats/one_file_output.cc mr/formats/table_input.cc
-  mr/formats/table_output.cc mr/formats/file_input.cc mr/formats/file_output.cc mr/formats/file_split.cc
-  mr/formats/line_input.cc mr/formats/part_encoding.cc mr/formats/tera_input.cc
+  mr/formats/delimited_input.cc mr/formats/file_input.cc mr/formats/file_output.cc
+  mr/formats/file_split.cc mr/formats/line_input.cc mr/formats/one_file_output.cc
+  mr/formats/part_encoding.cc mr/formats/table_input.cc mr/formats/table_output.cc
+  mr/formats/tera_input.cc
   mr/local/local_runner.cc mr/local/map_phase.cc mr/local/reduce_phase.cc
   mr/shuffle/fold_table.cc mr/shuffle/range_cutter.cc mr/shuffle/run.cc mr/shuffle/shuffle.cc
   mr/shuffle/sorter.cc)

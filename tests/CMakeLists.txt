@@ -17,7 +17,8 @@ tusk_add_command(tusk_with_processes support/process_runner.cc)
 add_library(faults MODULE support/faults.cc)
 set_target_properties(faults PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-# `tusk run` compiles the examples in the tests. This only tells the linters their flags.
+# `tusk run` compiles the examples, and `scripts/cluster` its library. This only tells the linters
+# their flags.
 file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/examples/*.cpp)
-add_library(examples OBJECT EXCLUDE_FROM_ALL ${examples})
+add_library(examples OBJECT EXCLUDE_FROM_ALL ${examples} hadoop/loopback.cc)
 target_link_libraries(examples PRIVATE tusk_base simdjson::simdjson)

@@ -37,6 +37,7 @@ inline constexpr Text kLazyOutput = "tusk.output.lazy";
 inline constexpr Text kFieldSeparator = "tusk.fields.separator";
 inline constexpr Text kHeader = "tusk.fields.header";
 inline constexpr Text kNoHeader = "tusk.fields.no-header";
+inline constexpr Text kRawFields = "tusk.fields.raw";
 inline constexpr Text kColumnNames = "tusk.fields.names";  // A list.
 
 // For tables.

@@ -36,7 +36,7 @@ Made FromAction(Action action) {
 
 template <class Edit>
 Made Editing(Edit edit) {
-  return FromAction([edit](Text row, Cells& cells) mutable {
+  return FromAction([edit = std::move(edit)](Text row, Cells& cells) mutable {
     edit(row, cells);
     return true;
   });
@@ -277,6 +277,6 @@ std::unique_ptr<Filter> MakeFilter(const FilterSyntax& syntax, bool reversed) {
   const FilterArguments arguments(syntax, kind->form);
   if (arguments.size() < kind->least || arguments.size() > kind->most) arguments.Fail();
   return kind->make(arguments, reversed);
-}
+}  // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): it loses track of a converted unique_ptr.
 
 }  // namespace tusk::table

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cctype>
 #include <numeric>
+#include <span>
 
 #include "base/strings.h"
 #include "text/compression.h"
@@ -18,8 +19,16 @@ constexpr size_t kSampleRows = 50;
 struct SampleRow {
   std::vector<std::string> fields;
   size_t end = 0;  // Within the text.
+  // Of the fields after the first: those with a space before them, and texts without.
+  size_t padded = 0;
+  size_t unpadded = 0;
 };
 using Sample = std::vector<SampleRow>;
+
+bool IsNumber(std::string text) {
+  std::ranges::replace(text, ',', '.');
+  return text.find_first_of("0123456789") != Text::npos && ParseDouble(text);
+}
 
 // The first rows that are not blank.
 Sample TakeSample(const Dialect& dialect, bool at_end, InputBlock& head) {
@@ -29,18 +38,28 @@ Sample TakeSample(const Dialect& dialect, bool at_end, InputBlock& head) {
   Fields fields;
   for (size_t i = 0; i < rows.count && sample.size() < kSampleRows; ++i) {
     const Text row = rows.data.substr(rows.begins[i], rows.ends[i] - rows.begins[i]);
-    if (fields.Split(row, dialect.separator, dialect.has_quotes) && fields.AreBlank()) continue;
+    if (fields.Split(row, dialect) && fields.AreBlank()) continue;
     SampleRow& taken = sample.emplace_back();
     for (size_t field = 0; field < fields.size(); ++field)
       Lowercase(Trim(fields[field]), taken.fields.emplace_back());
+    for (size_t field = 1; field < fields.size(); ++field) {
+      const bool is_unquoted =
+          fields[field].data() >= row.begin() && fields[field].data() < row.end();
+      if (is_unquoted && fields[field].starts_with(' ')) {
+        ++taken.padded;
+      } else if (!taken.fields[field].empty() && !IsNumber(taken.fields[field])) {
+        ++taken.unpadded;
+      }
+    }
     taken.end = rows.begins[i + 1];
   }
   return sample;
 }
 
 size_t FilledWidth(const SampleRow& row) {
-  return row.fields.rend() - std::find_if(row.fields.rbegin(), row.fields.rend(),
-                                          [](Text field) { return !field.empty(); });
+  size_t width = row.fields.size();
+  while (width > 0 && row.fields[width - 1].empty()) --width;
+  return width;
 }
 
 // How many rows could have the job's columns.
@@ -48,11 +67,6 @@ size_t CountFitting(const Sample& sample, size_t columns) {
   return std::ranges::count_if(sample, [&](const SampleRow& row) {
     return row.fields.size() >= columns && FilledWidth(row) <= columns;
   });
-}
-
-bool IsNumber(std::string text) {
-  std::ranges::replace(text, ',', '.');
-  return text.find_first_of("0123456789") != Text::npos && ParseDouble(text);
 }
 
 // The place of each name in the row, or npos.
@@ -86,6 +100,8 @@ bool IsTextAboveNumbers(const Sample& sample, size_t column) {
   return numbers > 0;
 }
 
+std::string NameOf(char separator) { return separator == '\t' ? "tabs" : Quote({&separator, 1}); }
+
 class LayoutFinder {
  public:
   LayoutFinder(Text path, const DelimitedOptions& options)
@@ -114,12 +130,14 @@ class LayoutFinder {
     dialect_.places.resize(options_.names.size());
     std::iota(dialect_.places.begin(), dialect_.places.end(), 0);
     const SampleRow* const header = FindHeader();
+    const auto data =
+        std::span(sample_).subspan(header == nullptr ? 0 : header - sample_.data() + 1);
+    dialect_.has_padding = dialect_.has_quotes && !options_.keeps_spaces &&
+                           std::ranges::any_of(data, &SampleRow::padded) &&
+                           std::ranges::none_of(data, &SampleRow::unpadded);
     // Rows may end in separators, as long as they all do.
-    const auto first = header != nullptr && header != &sample_.back()
-                           ? sample_.begin() + (header - sample_.data() + 1)
-                           : sample_.begin();
-    const bool fits = first != sample_.end() && CountFitting({*first}, options_.names.size()) == 1;
-    dialect_.width = fits ? first->fields.size() : options_.names.size();
+    const bool fits = !data.empty() && CountFitting({data.front()}, options_.names.size()) == 1;
+    dialect_.width = fits ? data.front().fields.size() : options_.names.size();
     return {dialect_, whole.size() - text.size() + (header == nullptr ? 0 : header->end)};
   }
 
@@ -138,8 +156,7 @@ class LayoutFinder {
         return;
       }
       if (has_separator) continue;
-      Refuse(Concat("its rows have ", Quote({&separator, 1}), " and not ",
-                    Quote({&dialect_.separator, 1}),
+      Refuse(Concat("its rows have ", NameOf(separator), " and not ", NameOf(dialect_.separator),
                     " between their fields; say so with --separator"));
     }
   }
@@ -170,19 +187,20 @@ class LayoutFinder {
       return &*row;
     }
     const Sample rest(row, sample_.end());
-    bool looks_like_header = named_ > 0 && 2 * count_names(*row) >= named_;
-    for (size_t column = 0; column < row->fields.size(); ++column) {
-      looks_like_header = looks_like_header || IsTextAboveNumbers(rest, column);
-    }
     const bool has_later_header = std::any_of(row, sample_.end(), is_header);
     if (has_later_header)
       Refuse(
           "it has a header, but rows above that look like data; remove them, or give --no-header");
-    if (looks_like_header) {
-      Refuse(
-          "its first row looks like a header, but does not have all of the columns' names; give "
-          "--header or --no-header");
+    const auto doubt = [this](Text sign) {
+      Refuse(Concat("its first row ", sign,
+                    ", as a header does, but lacks some of the columns' names; give --header or "
+                    "--no-header"));
+    };
+    for (size_t column = 0; column < row->fields.size(); ++column) {
+      if (IsTextAboveNumbers(rest, column))
+        doubt(Concat("has ", Quote(row->fields[column]), " above numbers"));
     }
+    if (named_ > 0 && 2 * count_names(*row) >= named_) doubt("names columns");
     return nullptr;
   }
 

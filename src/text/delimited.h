@@ -12,6 +12,7 @@ namespace tusk {
 struct DelimitedOptions {
   std::optional<char> separator{};
   std::optional<bool> has_header{};
+  bool keeps_spaces = false;
   // The name of each column that a row has, in their usual order. It may be "family:qualifier", or
   // empty if it has none.
   std::vector<std::string> names{};

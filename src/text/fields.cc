@@ -7,7 +7,10 @@
 
 namespace tusk {
 
-bool Fields::Split(Text row, char separator, bool has_quotes) {
+bool Fields::Split(Text row, const Dialect& dialect) {
+  if (dialect.has_padding) return SplitQuoted(row, dialect);
+  const char separator = dialect.separator;
+  const bool has_quotes = dialect.has_quotes;
   fields_.clear();
   const char* begin = row.data();
   for (size_t at = 0; at < row.size(); at += 8) {
@@ -15,7 +18,7 @@ bool Fields::Split(Text row, char separator, bool has_quotes) {
     const uint64_t within =
         row.size() - at >= 8 ? UINT64_MAX : ~(UINT64_MAX << 8 * (row.size() - at));
     if (has_quotes && (detail::BytesEqualTo(word, '"') & within) != 0)
-      return SplitQuoted(row, separator);
+      return SplitQuoted(row, dialect);
     for (uint64_t found = detail::BytesEqualTo(word, separator) & within; found != 0;
          found &= found - 1) {
       const char* const end = row.data() + at + std::countr_zero(found) / 8;
@@ -27,11 +30,13 @@ bool Fields::Split(Text row, char separator, bool has_quotes) {
   return true;
 }
 
-bool Fields::SplitQuoted(Text row, char separator) {
+bool Fields::SplitQuoted(Text row, const Dialect& dialect) {
+  const char separator = dialect.separator;
   fields_.clear();
   unquoted_.clear();
   unquoted_.reserve(row.size());  // So that the views of it stay valid.
   for (bool has_more = true; has_more;) {
+    while (dialect.has_padding && !fields_.empty() && row.starts_with(' ')) row.remove_prefix(1);
     if (!row.starts_with('"')) {
       const Halves halves = Cut(row, separator);
       fields_.push_back(halves.head);

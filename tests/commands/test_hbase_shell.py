@@ -112,7 +112,8 @@ def test_the_java_classes_of_tutorials(shell, tusk):
     assert re.findall(r"=> (.*)", shell(script)) == ["2", "1", "3"]
     for line in ("import java.text.SimpleDateFormat", "SimpleDateFormat.new"):
         message = tusk.fails("hbase", "shell", "-n", stdin=line.encode())
-        assert "does not run Java" in message and "SimpleDateFormat" in message
+        assert "does not run Java" in message
+        assert "SimpleDateFormat" in message
 
 
 def test_attributes_are_remembered(shell):
@@ -157,9 +158,12 @@ def test_attributes_are_remembered(shell):
 def test_an_error_ends_only_a_shell_that_is_not_interactive(shell, tusk, line, message):
     script = f"{line}\nputs 'went on'\n".encode()
     result = tusk.run("hbase", "shell", "-n", stdin=script)
-    assert result.returncode == 1 and message in result.stderr and b"went on" not in result.stdout
+    assert result.returncode == 1
+    assert message in result.stderr
+    assert b"went on" not in result.stdout
     output = tusk("hbase", "shell", stdin=script).decode()
-    assert message in output and output.endswith("went on\n")
+    assert message in output
+    assert output.endswith("went on\n")
 
 
 def test_scripts_and_exit(tusk):

@@ -33,6 +33,7 @@ def dump(tusk, *options, spec=SPEC):
         ("a.csv", "sep=|\r\n1|Ann|1.5\r2|Bob|\r", ""),
         ("a.csv", "1,Ann,1.5,,\n2,Bob,,,\n", ""),
         ("a.tsv", "1\tAnn\t1.5\n2\tBob\t\n".encode("utf-16"), ""),
+        ("a.csv", '1.0, Ann, 1.5\n2, "Bob",\n', ""),
         ("a.csv.gz", gzip.compress(CLEAN), ""),
         ("part-00000", "1\tAnn\t1.5\n2\tBob\t\n", ""),
         ("a.tbl", "1|Ann|1.5|\n2|Bob||\n", ""),
@@ -55,6 +56,7 @@ def test_files_as_people_save_them(tusk, name, data, options):
         ("a.csv", "1,Ann,1,\n2,Bob,1,x\n", "a.csv:2: the row has more than"),
         ("a.csv", "1;Ann;1,5\n", "--decimal-comma"),
         ("a.csv", "1,Ann,1\n\n2147483648,Bob,1\n", "a.csv:3: '2147483648' in KEY does not fit"),
+        ("a.csv", "1.000,Ann,1\n", "does not fit the type int"),
         ("a.csv", "1,Ann,1e39\n", "does not fit the type float"),
         ("a.csv", "1,Ann,1\n,Bob,1\n", "a.csv:2: the row key must have"),
         ("a.csv", "1,Ann,1\n2,Bob,1\n01,Cy,1\n", "a.csv:3: an earlier row has the same key"),
@@ -105,6 +107,12 @@ def test_any_text_survives_the_round_trip(tusk, seed):
     assert list(csv.reader(io.StringIO(exported.decode(), newline=""))) == rows
 
 
+def test_spaces_that_are_data_survive_the_round_trip(tusk):
+    load(tusk, "a.csv", "k, v\n", "--raw", spec="KEY,f:a")
+    load(tusk, "b.csv", dump(tusk, spec="KEY,f:a"), "--overwrite", spec="KEY,f:a")
+    assert dump(tusk, "--separator", "|", spec="KEY,f:a") == b"k| v\n"
+
+
 def test_a_spreadsheet_runs_no_exported_text(tusk):
     values = ["=A1", "'=A1", "+x", "-1.5", "'-1", "@a", "\tb", "-inf", "'tis"]
     load(tusk, "a.txt", lines(f"{n}|{value}" for n, value in enumerate(values)), spec="KEY,f:v")
@@ -123,7 +131,8 @@ def test_every_type_is_stored_as_hbase_would(tusk):
     assert dump(tusk, spec=spec) == b"-1,258,0.1,true,16777218\n"
     assert dump(tusk, spec="KEY,f:s,f:b") == b"\xff" * 8 + b",\1\2,\xff\n"
     message = tusk.fails("export", "table:t", "out.csv", "--columns", "KEY,f:s:int")
-    assert r"table:t, row '\xFF\xFF" in message and "f:s has 2 bytes" in message
+    assert r"table:t, row '\xFF\xFF" in message
+    assert "f:s has 2 bytes" in message
     assert not Path("out.csv").exists()
 
 

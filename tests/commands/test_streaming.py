@@ -60,8 +60,10 @@ def test_a_failure_shows_the_command_its_input_and_its_last_errors(stream):
     report = report[report.index("due to: ") :]
     assert "the mapper subprocess failed with code 1\n  Command: python3 m.py\n" in report
     assert f"  Input: file:{Path.cwd()}/in, 8 bytes from byte 0;" in report
-    assert "\n    98\n    Traceback" in report and "\n    50\n" not in report
-    assert "ValueError" in report and "Likely cause" not in report
+    assert "\n    98\n    Traceback" in report
+    assert "\n    50\n" not in report
+    assert "ValueError" in report
+    assert "Likely cause" not in report
 
 
 @pytest.mark.parametrize(
@@ -113,7 +115,8 @@ def test_the_usual_causes_are_named(stream, script, options, cause):
 def test_what_cannot_be_honoured_is_refused_by_name(stream, options, name):
     write("lib/in", "")
     message = stream.fails(options)
-    assert name in message and "Running job" not in message
+    assert name in message
+    assert "Running job" not in message
 
 
 def test_stock_classes_have_their_newer_names_too(stream):
@@ -153,10 +156,8 @@ def test_tasks_run_side_by_side(stream):
 def test_no_process_is_left_behind(tusk, cache, ending):
     write("in", "a\n")
     last = {"success": "true", "failure": "false"}.get(ending, "sleep 600")
-    write(
-        "m.sh",
-        f"sleep 600 >/dev/null &\necho $$ $! >{Path.cwd()}/p; mv {Path.cwd()}/p {Path.cwd()}/pids\n{last}",
-    )
+    here = Path.cwd()
+    write("m.sh", f"sleep 600 >/dev/null &\necho $$ $! >{here}/p; mv {here}/p {here}/pids\n{last}")
     timeout = 300 if ending == "timeout" else 0
     options = f"-Dmapreduce.job.maps=1 -Dmapred.task.timeout={timeout} -files m.sh -mapper m.sh"
     with tusk.start(*command(options)) as job:

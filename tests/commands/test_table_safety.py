@@ -89,7 +89,8 @@ def test_200_kills_lose_nothing_and_show_no_half(tusk, shell):
             printed, _ = kill_soon(tusk, rng, 2 * longest, *command)
             acknowledged |= set(re.findall(r"did (\S+)\n", printed))
             found = rows(tusk, "t")
-            assert acknowledged <= {key for key, *_ in found} and all(a == b for _, a, b in found)
+            assert acknowledged <= {key for key, *_ in found}
+            assert all(a == b for _, a, b in found)
         elif run % 4 == 2:
             options = rng.choice([[], ["--overwrite"], ["--memory", "1M"]])
             _, finished = kill_soon(
@@ -97,7 +98,8 @@ def test_200_kills_lose_nothing_and_show_no_half(tusk, shell):
             )
             found = rows(tusk, "i")
             (tag,) = {value for _, *values in found for value in values}
-            assert len(found) == count and tag in ({f"v{run}"} if finished else tags | {f"v{run}"})
+            assert len(found) == count
+            assert tag in ({f"v{run}"} if finished else tags | {f"v{run}"})
             outcomes.add(tag in tags)
             tags = {tag}
         else:
@@ -107,7 +109,8 @@ def test_200_kills_lose_nothing_and_show_no_half(tusk, shell):
             shell("enable 'i2' if list.include?('i2')")
             found = rows(tusk, "i2")
             assert found is None or ("dropped" not in printed and len(found) == 50)
-    assert acknowledged and True in outcomes
+    assert acknowledged
+    assert True in outcomes
     shell("create 'last', 'f'")
     assert len(list((store(tusk) / "data").iterdir())) == len(
         re.search(r"=> (.*)", shell("list"))[1].split()

@@ -26,8 +26,8 @@ std::vector<std::string> Matching(const Value& pattern, std::vector<std::string>
   };
   const bool has_namespace = pattern.text.find(':') != Text::npos;
   std::erase_if(names, [&](const std::string& name) {
-    return !matches(name) &&
-           !(has_namespace && name.find(':') == Text::npos && matches("default:" + name));
+    const bool may_be_qualified = has_namespace && name.find(':') == Text::npos;
+    return !matches(name) && (!may_be_qualified || !matches("default:" + name));
   });
   return names;
 }

@@ -15,8 +15,8 @@ namespace {
 std::string TakePadded(Text& text, size_t width) {
   size_t size = 0;
   for (; width > 0 && size < text.size(); --width) {
-    while (++size < text.size() && (text[size] & 0xc0) == 0x80) {
-    }
+    ++size;
+    while (size < text.size() && (text[size] & 0xc0) == 0x80) ++size;
   }
   return std::string(std::exchange(text, text.substr(size)).substr(0, size)).append(width, ' ');
 }

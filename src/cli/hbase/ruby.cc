@@ -32,8 +32,10 @@ Value FromRuby(mrb_state* state, mrb_value value) {
   if (mrb_nil_p(value)) return {};
   if (mrb_integer_p(value)) return Value::Integer(mrb_integer(value));
   if (mrb_string_p(value)) return Value::String(TextOf(value));
-  if (!mrb_array_p(value) && !mrb_hash_p(value)) return Value::Boolean(mrb_test(value));
-  Value group = {mrb_hash_p(value) ? Value::Kind::kHash : Value::Kind::kArray};
+  const bool is_array = mrb_array_p(value);
+  const bool is_hash = mrb_hash_p(value);
+  if (!is_array && !is_hash) return Value::Boolean(mrb_test(value));
+  Value group = {is_hash ? Value::Kind::kHash : Value::Kind::kArray};
   const mrb_value items = group.is_hash() ? mrb_hash_values(state, value) : value;
   const mrb_value keys = group.is_hash() ? mrb_hash_keys(state, value) : mrb_nil_value();
   for (mrb_int i = 0; i < RARRAY_LEN(items); ++i) {
@@ -81,13 +83,14 @@ struct Bindings {
     mrb_value name;
     mrb_value arguments;
     mrb_get_args(state, "SA", &name, &arguments);
-    const char* outcome = "failed";
+    const char* outcome = nullptr;
     Value result;
     try {
       result = Of(state).runner_(TextOf(name), FromRuby(state, arguments).items);
       outcome = result.kind == Value::Kind::kTable ? "table" : "done";
     } catch (const std::exception& error) {
       result = Value::String(error.what());
+      outcome = "failed";
     }
     return mrb_assoc_new(state, mrb_symbol_value(mrb_intern_cstr(state, outcome)),
                          ToRuby(state, result));

@@ -5,8 +5,10 @@
 
 #include "cli/hbase/value.h"
 
+// NOLINTBEGIN(readability-identifier-naming): the names are mruby's.
 struct mrb_state;
 struct mrbc_context;
+// NOLINTEND(readability-identifier-naming)
 
 namespace tusk::cli::hbase {
 

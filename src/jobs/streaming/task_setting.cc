@@ -145,7 +145,7 @@ TaskFolder::TaskFolder(const Config& config)
 }
 
 std::optional<std::string> TaskFolder::FindProgram(const std::string& word) const {
-  const fs::path here = fs::path(path_) / word;
+  fs::path here = fs::path(path_) / word;
   std::error_code ignored;
   if (fs::is_regular_file(here, ignored)) {
     // Hadoop does this too. Only in standalone mode can it be needed, since shipped files are

@@ -59,7 +59,12 @@ bool Store(std::optional<Number> number, char* to) {
 
 template <class Integer>
 bool StoreInteger(Text text, char* to) {
-  const std::optional<int64_t> number = ParseInt(text);
+  std::optional<int64_t> number = ParseInt(text);
+  if (!number) {
+    // Some programs write 7 as 7.0. But 7.000 may be seven thousand.
+    const auto [whole, zeros, has_point] = Cut(Trim(text), '.');
+    if (zeros.size() != 3 && zeros.find_first_not_of('0') == Text::npos) number = ParseInt(whole);
+  }
   return number && std::in_range<Integer>(*number) &&
          Store<Integer>(static_cast<Integer>(*number), to);
 }

@@ -10,7 +10,6 @@
 namespace tusk::jobs {
 
 inline constexpr Text kColumnsProperty = "tusk.columns";
-inline constexpr Text kRawProperty = "tusk.fields.raw";
 inline constexpr Text kDecimalCommaProperty = "tusk.fields.decimal-comma";
 
 enum class ValueType : uint8_t { kText, kShort, kInt, kLong, kFloat, kDouble, kBoolean };

@@ -23,7 +23,7 @@ class RowPrinter {
   explicit RowPrinter(const Config& config)
       : separator_(config.Get(mr::property::kFieldSeparator).front()),
         has_quotes_(config.GetBool(kQuotes, false)),
-        guards_(has_quotes_ && !config.GetBool(kRawProperty, false)),
+        guards_(has_quotes_ && !config.GetBool(mr::property::kRawFields, false)),
         decimal_comma_(config.GetBool(kDecimalCommaProperty, false)) {
     for (const char byte : {separator_, '\n', '\r', has_quotes_ ? '"' : '\n'})
       is_special_[static_cast<uint8_t>(byte)] = true;
@@ -35,8 +35,11 @@ class RowPrinter {
 
   // Returns false if the text cannot be a field, since there are no quotes.
   bool AddText(Text text, bool is_number = false) {
-    const bool needs_quotes = std::ranges::any_of(
-        text, [this](char byte) { return is_special_[static_cast<uint8_t>(byte)]; });
+    // A space before a field may be taken for padding.
+    const bool needs_quotes =
+        (has_quotes_ && text.starts_with(' ')) || std::ranges::any_of(text, [this](char byte) {
+          return is_special_[static_cast<uint8_t>(byte)];
+        });
     if (needs_quotes && !has_quotes_) return false;
     if (needs_quotes) line_.Append('"');
     if (guards_ && !is_number && !text.empty() && text.front() <= '@' && NeedsApostrophe(text))
@@ -170,8 +173,8 @@ void RunExport(const mr::Arguments& arguments) {
   std::optional<char> separator;
   if (config.Has(mr::property::kFieldSeparator))
     separator = ParseSeparator(config.Get(mr::property::kFieldSeparator));
-  const Dialect dialect =
-      DialectOfFile(arguments.output == mr::kStandardStream ? ".csv" : arguments.output, separator);
+  if (arguments.output == mr::kStandardStream && !separator) separator = ',';
+  const Dialect dialect = DialectOfFile(arguments.output, separator);
   config.Set(mr::property::kFieldSeparator, {&dialect.separator, 1})
       .Set(kQuotes, dialect.has_quotes ? "true" : "false");
 
@@ -204,7 +207,8 @@ int ExportMain(int argc, char** argv) {
          "What is between fields (default: by the file's name)", "CHAR"},
         {"--header", std::string(property::kHeader), "Start with the columns' names", ""},
         {"--decimal-comma", std::string(kDecimalCommaProperty), "Write one and a half as 1,5", ""},
-        {"--raw", std::string(kRawProperty), "Put no apostrophe before text such as =A1", ""}},
+        {"--raw", std::string(mr::property::kRawFields),
+         "Put no apostrophe before text such as =A1", ""}},
        Config().Set(property::kOneFile, "true")});
 }
 

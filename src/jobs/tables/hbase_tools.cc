@@ -32,7 +32,7 @@ class ParseTsv : public mr::LineMapper<Text, mr::Cells> {
     columns_ = TsvColumns(config);
     key_ = std::ranges::find(columns_, kRowKey) - columns_.begin();
     time_ = std::ranges::find(columns_, kTimestampKey) - columns_.begin();
-    separator_ = config.Get(kSeparator, "\t").front();
+    dialect_.separator = config.Get(kSeparator, "\t").front();
     timestamp_ = config.GetInt("importtsv.timestamp", kNow);
     skips_empty_ = config.GetBool("importtsv.skip.empty.columns", false);
     bad_lines_ = context.GetCounter("ImportTsv", "Bad Lines");
@@ -40,7 +40,7 @@ class ParseTsv : public mr::LineMapper<Text, mr::Cells> {
 
   void Map(Line line, Context& context) {
     if (Trim(line.text).empty()) return;
-    fields_.Split(line.text, separator_, /*has_quotes=*/false);
+    fields_.Split(line.text, dialect_);
     const auto refuse = [&](Text cause) {
       ++bad_lines_;
       context.BadRecord(cause);
@@ -67,7 +67,7 @@ class ParseTsv : public mr::LineMapper<Text, mr::Cells> {
   std::vector<std::string> columns_;
   size_t key_ = 0;
   size_t time_ = 0;
-  char separator_ = '\t';
+  Dialect dialect_;
   int64_t timestamp_ = kNow;
   bool skips_empty_ = false;
   mr::Counter bad_lines_;

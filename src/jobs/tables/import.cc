@@ -33,13 +33,13 @@ class ParseRow : public mr::LineMapper<Text, Text> {
     columns_ = ParseColumns(context.config().Get(kColumnsProperty));
     key_ = std::ranges::find(columns_, Use::kKey, &ColumnSpec::role) - columns_.begin();
     order_ = CellOrder(columns_);
-    is_raw_ = context.config().GetBool(kRawProperty, false);
+    is_raw_ = context.config().GetBool(mr::property::kRawFields, false);
     decimal_comma_ = context.config().GetBool(kDecimalCommaProperty, false);
   }
 
   void Map(Line line, Context& context) {
     const Dialect& dialect = context.dialect();
-    if (!fields_.Split(line.text, dialect.separator, dialect.has_quotes)) {
+    if (!fields_.Split(line.text, dialect)) {
       return context.BadRecord("a quote is not closed, or text follows it");
     }
     const bool has_width = fields_.size() == dialect.width &&
@@ -180,7 +180,8 @@ int ImportMain(int argc, char** argv) {
         {"--header", std::string(property::kHeader), "Each file starts with a header", ""},
         {"--no-header", std::string(property::kNoHeader), "No file has a header", ""},
         {"--decimal-comma", std::string(kDecimalCommaProperty), "Read 1,5 as one and a half", ""},
-        {"--raw", std::string(kRawProperty), "Keep the apostrophe before text such as '=A1", ""}}});
+        {"--raw", std::string(mr::property::kRawFields),
+         "Keep spaces after separators, and the ' of '=A1", ""}}});
 }
 
 }  // namespace tusk::jobs

@@ -102,6 +102,7 @@ class DelimitedInput final : public FileInput {
     if (has_header && has_none)
       throw Error(ErrorCode::kUsage, "give only one of --header and --no-header");
     if (has_header || has_none) options_.has_header = has_header;
+    options_.keeps_spaces = config.GetBool(property::kRawFields, false);
     options_.names = GetList(config, property::kColumnNames);
     if (config.Has(property::kEncoding)) CheckEncoding(config.Get(property::kEncoding));
   }

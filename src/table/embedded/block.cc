@@ -130,7 +130,8 @@ size_t PieceBuilder::Encode(std::span<const Cell> cells, size_t room) {
         ColumnOf(cell) != ColumnOf((&cell)[-1])) {
       return &cell - cells.data();
     }
-    const bool is_next = ++place < columns_.size() && AreIdentical(columns_[place], ColumnOf(cell));
+    ++place;
+    const bool is_next = place < columns_.size() && AreIdentical(columns_[place], ColumnOf(cell));
     if (!is_next) place = PlaceOf(cell, place);
     const bool is_special =
         cell.timestamp != timestamp || cell.kind != CellKind::kPut || cell.ttl_ms != 0;
@@ -157,7 +158,7 @@ size_t PieceBuilder::PlaceOf(const Cell& cell, size_t guess) {
   }
   if (guess > 0 && is_at(guess - 1)) return guess - 1;
   // Within the first row, no earlier column can come again.
-  for (size_t step = 1; rows_.size() > 0 && step <= std::min(count, kLongestSearch); ++step) {
+  for (size_t step = 1; rows_.size() > 0 && step <= count && step <= kLongestSearch; ++step) {
     if (is_at((guess + step) % count)) return (guess + step) % count;
   }
   columns_size_ += StoredSize(columns_.emplace_back(ColumnOf(cell)));

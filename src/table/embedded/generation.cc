@@ -81,7 +81,11 @@ Generation::Lease Generation::Read() {
     idle_.pop_back();
   }
   lock.unlock();
-  view ? view->Resume() : view.reset(new View(database_, /*writes=*/false));
+  if (view) {
+    view->Resume();
+  } else {
+    view = std::make_unique<View>(database_, /*writes=*/false);
+  }
   return {view.release(), {shared_from_this(), /*is_kept=*/true}};
 }
 
@@ -98,7 +102,8 @@ void Draft::Add(Text pieces) {
   // LMDB keeps a transaction's pages in memory.
   constexpr size_t kCommitSize = size_t{1} << 20;
   chain_.Add(*transaction_, pieces);
-  if ((uncommitted_ += pieces.size()) < kCommitSize) return;
+  uncommitted_ += pieces.size();
+  if (uncommitted_ < kCommitSize) return;
   transaction_->Commit();
   database_->PrepareForMore();
   transaction_.emplace(*database_, /*writes=*/true);

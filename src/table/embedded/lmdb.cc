@@ -12,6 +12,7 @@
 #include <fstream>
 #include <utility>
 
+#include "fs/local/descriptor.h"
 #include "table/embedded/damage.h"
 #include "tusk/error.h"
 #include "tusk/file_system.h"
@@ -77,7 +78,14 @@ void Database::PrepareForMore() {
     Check(mdb_env_set_mapsize(environment_.get(), map_size_ *= 4), "write");
 }
 
-void Database::Sync() { Check(mdb_env_sync(environment_.get(), /*force=*/1), "write"); }
+void Database::Sync() {
+  Check(mdb_env_sync(environment_.get(), /*force=*/1), "write");
+  // LMDB would make this with holes, and then fault on a full disk.
+  constexpr off_t kLockFileSize = 64 << 10;
+  const Descriptor locks =
+      Descriptor::Open(JoinPath(folder_, "lock.mdb"), O_WRONLY | O_CREAT, "write", 0600);
+  Check(posix_fallocate(locks.number(), 0, kLockFileSize), "write");
+}
 
 void Database::ReleasePages(Text within_map) const {
   // LMDB does not say where its map is.

@@ -10,9 +10,11 @@
 
 #include "tusk/text.h"
 
+// NOLINTBEGIN(readability-identifier-naming): the names are LMDB's.
 struct MDB_env;
 struct MDB_txn;
 struct MDB_cursor;
+// NOLINTEND(readability-identifier-naming)
 
 namespace tusk::table {
 

@@ -109,7 +109,8 @@ std::vector<std::string> View::RangeStarts(uint64_t bytes) {
   std::vector<std::string> starts(1);
   uint64_t size = 0;
   VisitBounds(transaction_, [&](Text bound, size_t block_size) {
-    if ((size += block_size) < bytes || RowAt(bound) <= starts.back()) return;
+    size += block_size;
+    if (size < bytes || RowAt(bound) <= starts.back()) return;
     starts.push_back(RowAt(bound));
     size = 0;
   });
