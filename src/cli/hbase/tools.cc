@@ -60,7 +60,7 @@ int RunRowCounter(Arguments arguments) {
     mr::SetList(config, mr::property::kScanColumns, {words.begin() + 1, words.end()});
     const std::string table = Concat(mr::kTablePrefix, words.front());
     mr::Arguments job = HadoopJob(config, "mapreduce", {&table, 1}, ".");
-    job.output = mr::kStandardStream;
+    job.output = std::string(mr::kStandardStream);
     jobs::CountRows(job);
   });
 }
