@@ -21,7 +21,7 @@ class DelimitedReader final : public RecordReader {
     InputBlock head;
     Fill(kHeadSize, head);
     const FileLayout layout = FindLayout(name_, options, at_end_, head);
-    dialect_ = std::make_shared<Dialect>(layout.dialect);
+    dialect_ = layout.dialect;
     carry_ = head.records.data.substr(layout.data_start);
     offset_ = layout.data_start;
     lines_ = CountLineEnds(head.records.data.substr(0, offset_));
@@ -30,7 +30,7 @@ class DelimitedReader final : public RecordReader {
   bool Read(size_t size, InputBlock& block) override {
     while (!at_end_ || !carry_.empty()) {
       Fill(std::max(size, carry_.size()), block);
-      const size_t used = IndexRows(*dialect_, at_end_, block);
+      const size_t used = IndexRows(dialect_, at_end_, block);
       detail::InputRecords& rows = block.records;
       carry_ = rows.data.substr(used);
       if (carry_.size() > longest_ && rows.count == 0) {
@@ -39,8 +39,10 @@ class DelimitedReader final : public RecordReader {
                            FormatBytes(longest_), "; is a quote not closed?"));
       }
       if (rows.count == 0) continue;
-      rows.dialect = dialect_.get();
-      block.attachment = dialect_;
+      // Each field looks at it, so it must not share a cache line with what another thread writes.
+      const auto own_dialect = std::make_shared<Dialect>(dialect_);
+      rows.dialect = own_dialect.get();
+      block.attachment = own_dialect;
       rows.offset = std::exchange(offset_, offset_ + used);
       NumberLines(block);
       return true;
@@ -71,7 +73,7 @@ class DelimitedReader final : public RecordReader {
     detail::InputRecords& rows = block.records;
     auto* const numbers = block.line_numbers.Reserve<uint64_t>(rows.count);
     rows.line_numbers = numbers;
-    size_t quote = dialect_->has_quotes ? rows.data.find('"') : Text::npos;
+    size_t quote = dialect_.has_quotes ? rows.data.find('"') : Text::npos;
     for (size_t i = 0; i < rows.count; ++i) {
       numbers[i] = ++lines_;
       if (quote >= rows.ends[i]) continue;
@@ -85,7 +87,7 @@ class DelimitedReader final : public RecordReader {
   std::unique_ptr<InputStream> stream_;
   std::string name_;
   size_t longest_;
-  std::shared_ptr<Dialect> dialect_;
+  Dialect dialect_;
   std::string carry_;
   bool at_end_ = false;
   uint64_t offset_ = 0;
