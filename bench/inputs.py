@@ -318,6 +318,103 @@ def staff(folder: Path, rng: Generator, scale: float) -> None:
     pl.DataFrame(columns).write_csv(folder / "emp.csv", include_header=False)
 
 
+ORDERS = 1_500_000
+
+
+def write_order_lines(folder: Path, rng: Generator, scale: float, name: str) -> None:
+    """Shaped like TPC-H's lineitem: 16 columns, by order, of 200,000 parts."""
+    orders = int(ORDERS * scale)
+    keys = np.repeat(np.arange(orders) * 4 + 1, rng.integers(1, 8, orders))
+    count = len(keys)
+
+    def one_of(*texts: str) -> pl.Series:
+        return pl.Series(texts).gather(rng.integers(0, len(texts), count))
+
+    def money(most: int) -> pl.Series:
+        return (pl.Series(rng.integers(0, most, count)).cast(pl.Decimal(15, 2)) / 100).round(2)
+
+    frame = pl.DataFrame(
+        [
+            *(keys, *(rng.integers(1, most + 1, count) for most in (200_000, 10_000, 7, 50))),
+            *(money(most) for most in (10_500_000, 11, 9)),
+            *(one_of(*"ANR"), one_of(*"OF")),
+            *(pl.Series(rng.integers(8_000, 10_500, count)).cast(pl.Date) for _ in range(3)),
+            one_of("DELIVER IN PERSON", "TAKE BACK RETURN", "COLLECT COD", "NONE"),
+            one_of("TRUCK", "MAIL", "REG AIR", "SHIP", "RAIL"),
+            one_of(
+                *(f"{a}, {b}" for a in sentences(rng, vocabulary(rng, 300), 900, 4) for b in "xy")
+            ),
+        ],
+        orient="col",
+        schema=[f"c{n}" for n in range(16)],
+    )
+    if name.endswith(".csv"):
+        frame.write_csv(folder / name, include_header=False, quote_style="always")
+    else:
+        write_table(folder / name, frame)
+
+
+def write_table(path: Path, frame: pl.DataFrame) -> None:
+    frame.write_csv(path, include_header=False, separator="|", line_terminator="|\n")
+
+
+@maker
+def order_lines(folder: Path, rng: Generator, scale: float) -> None:
+    write_order_lines(folder, rng, scale, "lines.tbl")
+
+
+@maker
+def quoted_order_lines(folder: Path, rng: Generator, scale: float) -> None:
+    write_order_lines(folder, rng, scale, "lines.csv")
+
+
+def write_keyed(folder: Path, rng: Generator, keys: NDArray[np.int64], words: int = 12) -> None:
+    texts = sentences(rng, vocabulary(rng, 1000), 10_000, words)
+    columns = {
+        "key": keys,
+        "number": rng.integers(1, 150_000, len(keys)),
+        "text": texts.gather(rng.integers(0, len(texts), len(keys))),
+    }
+    write_table(folder / "rows.tbl", pl.DataFrame(columns))
+
+
+@maker
+def orders(folder: Path, rng: Generator, scale: float) -> None:
+    write_keyed(folder, rng, np.arange(int(ORDERS * scale)) * 4 + 1, 18)
+
+
+@maker
+def parts(folder: Path, rng: Generator, _scale: float) -> None:
+    write_keyed(folder, rng, np.arange(200_000) + 1)
+
+
+@maker
+def unique_keys(folder: Path, rng: Generator, scale: float) -> None:
+    write_keyed(folder, rng, rng.permutation(int(6_000_000 * scale)))
+
+
+@maker
+def repeated_keys(folder: Path, rng: Generator, scale: float) -> None:
+    write_keyed(folder, rng, rng.integers(0, int(100_000 * scale), int(1_000_000 * scale)))
+
+
+@maker
+def skewed_keys(folder: Path, rng: Generator, scale: float) -> None:
+    count = int(6_000_000 * scale)
+    write_keyed(folder, rng, rng.integers(0, 2, count) * rng.integers(0, 200_000, count) + 1)
+
+
+@maker
+def many_keys(folder: Path, rng: Generator, scale: float) -> None:
+    write_keyed(folder, rng, rng.permutation(int(27_000_000 * scale)))
+
+
+@maker
+def wide_rows(folder: Path, rng: Generator, scale: float) -> None:
+    numbers = rng.integers(0, 10_000, (int(1_500_000 * scale), 100))
+    write_table(folder / "rows.tbl", pl.DataFrame(numbers))
+
+
 @maker
 def tiny(folder: Path, rng: Generator, _scale: float) -> None:
     write_text(folder / "text.txt", rng, vocabulary(rng, 100), 10)

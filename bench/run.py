@@ -10,7 +10,8 @@ from pathlib import Path
 import inputs
 from cases import GROUPS, HADOOP_JOBS, JOBS, UNIX_JOBS, Case
 from hadoop_commands import RACES, Race, fetch_jars, run_race
-from measure import Measurement, measure
+from measure import Measurement, digest, measure
+from queries import QUERY_CASES, QueryCase, digest_by_key, query_commands
 from tables import TABLE_RACES, run_table_race
 
 BENCH = Path(__file__).resolve().parent
@@ -59,18 +60,24 @@ def commands(
     return found
 
 
-def run_case(case: Case, args: argparse.Namespace) -> dict[str, Measurement]:
-    folder = inputs.ensure(case.input, args.cache / "inputs", args.seed, args.scale)
-    files = sorted(path for path in folder.rglob("*") if path.is_file())
+def run_case(case: Case | QueryCase, args: argparse.Namespace) -> dict[str, Measurement]:
     output = args.cache / "output"
-    tools = commands(case, files, folder, output, args)
-    piped_from = files if case.piped else []
+    piped_from = []
+    if isinstance(case, QueryCase):
+        tools = query_commands(case, output, args)
+    else:
+        folder = inputs.ensure(case.input, args.cache / "inputs", args.seed, args.scale)
+        files = sorted(path for path in folder.rglob("*") if path.is_file())
+        tools = commands(case, files, folder, output, args)
+        piped_from = files if case.piped else []
+    # SQL leaves open the order of a join's pairs within a key.
+    digest_of = digest_by_key if isinstance(case, QueryCase) and case.sql else digest
     # Warms the page cache, and compiles an example.
-    expected = measure(tools[0][1], output, piped_from).digest
+    expected = measure(tools[0][1], output, piped_from, digest_of).digest
     best: dict[str, Measurement] = {}
     for tool, command in tools:
         for _ in range(args.runs if tool in REPEATED else 1):
-            result = measure(command, output, piped_from)
+            result = measure(command, output, piped_from, digest_of)
             if result.digest != expected:
                 raise SystemExit(f"{case.name}: the output of {tool} differs from tusk's")
             if tool not in best or result.seconds < best[tool].seconds:
@@ -78,7 +85,7 @@ def run_case(case: Case, args: argparse.Namespace) -> dict[str, Measurement]:
     return best
 
 
-def describe(case: Case | Race, best: dict[str, Measurement]) -> str:
+def describe(case: Case | QueryCase | Race, best: dict[str, Measurement]) -> str:
     own = best["tusk"].seconds
     lines = [
         f"  {tool:<9}{result.seconds:9.3f} s{result.peak_bytes / 1e6:8.0f} MB"
@@ -103,7 +110,12 @@ def describe(case: Case | Race, best: dict[str, Measurement]) -> str:
 
 
 def main() -> None:
-    groups: dict[str, Sequence[Case | Race]] = {**GROUPS, "commands": RACES, "tables": TABLE_RACES}
+    groups: dict[str, Sequence[Case | QueryCase | Race]] = {
+        **GROUPS,
+        "queries": QUERY_CASES,
+        "commands": RACES,
+        "tables": TABLE_RACES,
+    }
     every = [case for group in groups.values() for case in group]
     choices = {**{case.name: [case] for case in every}, **groups, "all": every}
     parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)
@@ -124,7 +136,7 @@ def main() -> None:
     os.environ["LDLIBS"] = "-lsimdjson"
     for name in args.names:
         for case in choices[name]:
-            if isinstance(case, Case):
+            if not isinstance(case, Race):
                 best = run_case(case, args)
             else:
                 best = (run_table_race if case in TABLE_RACES else run_race)(case, args)

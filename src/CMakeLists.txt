@@ -14,7 +14,7 @@ set_source_files_properties(base/simd.cc PROPERTIES COMPILE_OPTIONS
 
 add_library(tusk_text STATIC
   text/block_codecs.cc text/bzip2.cc text/compression.cc text/deflate.cc text/delimited.cc
-  text/fields.cc text/java_regex.cc text/line_reader.cc text/sequence_reader.cc
+  text/fields.cc text/file_layout.cc text/java_regex.cc text/line_reader.cc text/sequence_reader.cc
   text/sequence_writer.cc text/text_stream.cc text/unicode.cc text/writable.cc text/zstd.cc)
 target_link_libraries(tusk_text PUBLIC tusk_base
   PRIVATE BZip2::BZip2 ICU::uc PkgConfig::ISAL PkgConfig::LZ4 PkgConfig::PCRE2 PkgConfig::SNAPPY
@@ -39,7 +39,7 @@ add_library(tusk_table STATIC
 target_link_libraries(tusk_table PUBLIC tusk_fs tusk_text PRIVATE PkgConfig::ISAL PkgConfig::LMDB)
 
 add_library(tusk_mr STATIC
-  mr/collector.cc mr/command_line.cc mr/job_report.cc mr/job_support.cc mr/map_task.cc
+  mr/collector.cc mr/command_line.cc mr/held_values.cc mr/job_report.cc mr/job_support.cc mr/map_task.cc
   mr/part_writer.cc mr/progress.cc mr/range_sample.cc mr/reduce_task.cc mr/run_job.cc
   mr/running_job.cc mr/scratch_folder.cc mr/settings.cc mr/tally.cc
   mr/formats/delimited_input.cc mr/formats/file_input.cc mr/formats/file_output.cc
@@ -53,6 +53,9 @@ target_link_libraries(tusk_mr PUBLIC tusk_table)
 
 add_library(tusk_jobs STATIC
   jobs/dedup.cc jobs/grep.cc jobs/maxtemp.cc jobs/sort.cc jobs/terasort.cc jobs/wordcount.cc
+  jobs/query/aggregates.cc jobs/query/catalog.cc jobs/query/clauses.cc jobs/query/command.cc
+  jobs/query/decimal.cc jobs/query/grouping.cc jobs/query/join.cc jobs/query/join_index.cc
+  jobs/query/packed_fields.cc jobs/query/plan.cc jobs/query/table_result.cc jobs/query/tuple.cc
   jobs/tables/column_spec.cc jobs/tables/export.cc jobs/tables/hbase_tools.cc jobs/tables/import.cc
   jobs/streaming/aggregate.cc jobs/streaming/diagnosis.cc jobs/streaming/key_fields.cc
   jobs/streaming/piped_process.cc jobs/streaming/program.cc jobs/streaming/roles.cc

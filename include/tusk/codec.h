@@ -26,6 +26,12 @@ struct Descending {
   T value;
 };
 
+// A value of as many bytes as the job's `static uint32_t ValueWidth(const Config&)` says. It is
+// written with context.Build.
+struct Packed {
+  const char* bytes;
+};
+
 // The fields of an encoded record, read from the front.
 struct Decoder {
   Text rest;
@@ -164,6 +170,16 @@ struct Codec<Null> {
     return {};
   }
   static uint32_t Hash(Null /*null*/) { return 0; }
+};
+
+template <>
+struct Codec<Packed> {
+  static constexpr uint32_t kWidth = detail::kConfigured;
+  static constexpr bool kOrdered = false;
+  template <bool kLast>
+  static Packed Decode(Decoder& in) {
+    return {in.rest.data()};
+  }
 };
 
 template <class String>

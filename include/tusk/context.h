@@ -6,6 +6,7 @@
 #include <iterator>
 #include <optional>
 #include <string>
+#include <typeinfo>
 
 #include "tusk/codec.h"
 #include "tusk/config.h"
@@ -36,6 +37,9 @@ struct PaddedText {
 }  // namespace tusk::detail
 
 namespace tusk::mr {
+
+// Bytes that grow at the end. Line::kPadding more than were reserved may be written.
+using TextBuilder = detail::ByteBuilder;
 
 // As a job's output value: cells for the row that is the key.
 struct Cells {
@@ -81,7 +85,14 @@ class TaskContext {
   [[gnu::always_inline]] void WritePadded(Text key, Text value)
     requires std::is_same_v<Key, Text> && std::is_same_v<Value, Text>
   {
-    WriteWith<detail::PaddedText, detail::PaddedText>({key}, {value});
+    using detail::PaddedText;
+    WriteWith<PaddedText, PaddedText>(PaddedText{key}, PaddedText{value});
+  }
+
+  // As Write, but either may be a function that makes it in place, which spares a copy. For a text,
+  // that appends to a TextBuilder&. For a Packed, it fills the bytes at a char*.
+  [[gnu::always_inline]] void Build(const auto& key, const auto& value) {
+    WriteWith<Key, Value>(key, value);
   }
 
   // Takes a Mutation, where the output is a table's.
@@ -94,8 +105,20 @@ class TaskContext {
   const Config& config() const { return task_.config(); }
   Counter GetCounter(Text group, Text name) { return task_.counters().Find(group, name); }
 
-  // The bytes of a file given to Job::AddSideFile. They last as long as the job.
+  // The bytes of a file given to Job::AddSideFile, padded as a Line is. They last as long as the
+  // job.
   Text SideFile(Text name) { return task_.SideFile(name); }
+
+  // The one T that this job's tasks share within a process, such as an index of a side file. The
+  // first to ask makes it, as T(context). It lasts as long as the job.
+  template <class T>
+  const T& Shared() {
+    const detail::SharedType type = {
+        .name = typeid(T).name(),
+        .make = [](void* self) -> void* { return new T(*static_cast<TaskContext*>(self)); },
+        .destroy = [](void* object) { delete static_cast<T*>(object); }};
+    return *static_cast<const T*>(task_.Shared(type, this));
+  }
 
   // Fails the job, naming the line or key in hand. With --skip-bad it counts the record and
   // returns, and so should the caller. It also just returns for a blank line.
@@ -114,8 +137,7 @@ class TaskContext {
       Codec<Key>::kWidth == detail::kVariable || Codec<Value>::kWidth == detail::kVariable;
 
   template <class K, class V>
-  [[gnu::always_inline]] void WriteWith(const detail::Argument<K>& key,
-                                        const detail::Argument<V>& value) {
+  [[gnu::always_inline]] void WriteWith(const auto& key, const auto& value) {
     detail::RecordBuilder& output = task_.output;
     const size_t index = output.count;
     const size_t bytes =
@@ -128,13 +150,20 @@ class TaskContext {
 
   // Returns the column's size if it can outgrow the record limit.
   template <class T>
-  [[gnu::always_inline]] static size_t Append(const detail::Argument<T>& item, size_t index,
+  [[gnu::always_inline]] static size_t Append(const auto& item, size_t index,
                                               detail::ColumnBuilder& column) {
     if constexpr (Codec<T>::kWidth == detail::kVariable) {
-      Codec<T>::template Encode<true>(item, column.bytes());
+      if constexpr (requires { item(column.bytes()); }) {
+        item(column.bytes());
+      } else {
+        Codec<T>::template Encode<true>(item, column.bytes());
+      }
       const size_t size = column.bytes().size();
       column.EndItem(index);
       return size;
+    } else if constexpr (Codec<T>::kWidth == detail::kConfigured) {
+      item(column.bytes().data() + index * column.view().width);
+      return 0;
     } else {
       detail::InPlace out{column.bytes().data() + index * Codec<T>::kWidth};
       Codec<T>::template Encode<true>(item, out);

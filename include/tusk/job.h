@@ -105,6 +105,10 @@ struct Usage {
   std::string summary;
   std::vector<Option> options;
   Config defaults{};  // For whatever the command line does not set.
+  // For a program whose operands are not `IN... OUT`: what --help calls them, and a function that
+  // finds them all in `inputs`, and leaves there only the inputs.
+  std::string operands{};
+  void (*arrange)(Arguments& arguments) = nullptr;
 };
 
 // Parses `[OPTION]... IN... OUT`, checks that OUT can be written, and calls `driver`, which runs

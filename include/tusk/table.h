@@ -107,8 +107,9 @@ class TableLoader {
 };
 
 struct LoadOptions {
-  bool creates = false;   // Makes a missing table, with the families that the rows have.
-  bool replaces = false;  // Drops the table's earlier rows.
+  bool creates = false;      // Makes a missing table, with the families that the rows have.
+  bool must_create = false;  // With that, throws kExists if the table has appeared by the commit.
+  bool replaces = false;     // Drops the table's earlier rows.
   std::vector<std::string> families{};  // That a new table has in any case.
   uint64_t memory = uint64_t{256} << 20;
 };

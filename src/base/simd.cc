@@ -88,6 +88,90 @@ LineEnds FindLineEnds(const char* data, uint32_t begin, uint32_t end, uint32_t* 
   return found;
 }
 
+// A bit for each of 64 bytes.
+HWY_INLINE uint64_t Matches(const char* data, char byte) {
+  const hn::CappedTag<uint8_t, 64> tag;
+  uint64_t bits = 0;
+  for (size_t lane = 0; lane < 64; lane += hn::Lanes(tag)) {
+    const auto bytes = hn::LoadU(tag, reinterpret_cast<const uint8_t*>(data) + lane);
+    uint64_t found = 0;
+    hn::StoreMaskBits(tag, hn::Eq(bytes, hn::Set(tag, static_cast<uint8_t>(byte))),
+                      reinterpret_cast<uint8_t*>(&found));
+    bits |= found << lane;
+  }
+  return bits;
+}
+
+HWY_INLINE uint64_t FirstBits(size_t count) {
+  return ~(uint64_t{count < 64} * ~uint64_t{0} << count % 64);
+}
+
+// Follows the quotes through a text, 64 bytes at a time.
+struct QuoteTracker {
+  // `boundaries` are the bytes that end a field, unless they are within quotes.
+  HWY_INLINE void Step(uint64_t quotes, uint64_t boundaries) {
+    uint64_t parity = quotes;
+    for (int shift = 1; shift < 64; shift *= 2) parity ^= parity << shift;
+    inside = parity ^ -(inside >> 63);
+    const uint64_t last_closing = std::exchange(closing, quotes & ~inside);
+    const uint64_t last_ends = std::exchange(ends, boundaries & ~inside);
+    after_closing = closing << 1 | last_closing >> 63;
+    misplaced = quotes & inside & ~(after_closing | ends << 1 | last_ends >> 63);
+  }
+
+  uint64_t inside = 0;  // From an opening quote to just before its closing one.
+  uint64_t closing = 0;
+  uint64_t ends = uint64_t{1} << 63;
+  uint64_t after_closing = 0;
+  uint64_t misplaced = 0;  // Quotes that would open in the middle of a field.
+};
+
+template <bool kHasQuotes>
+FieldEnds FindFieldEnds(Text row, char separator, uint32_t needed, uint32_t* ends) {
+  const auto size = static_cast<uint32_t>(row.size());
+  QuoteTracker tracker;
+  uint64_t any_quote = 0;
+  uint64_t doubled = 0;
+  uint64_t odd = 0;
+  uint32_t count = 0;
+  for (uint32_t at = 0; at < size; at += 64) {
+    const uint64_t within = FirstBits(size - at);
+    uint64_t found = Matches(row.data() + at, separator) & within;
+    if constexpr (kHasQuotes) {
+      const uint64_t quotes = Matches(row.data() + at, '"') & within;
+      any_quote |= quotes;
+      tracker.Step(quotes, found);
+      found = tracker.ends;
+      doubled |= tracker.after_closing & quotes;
+      odd |= tracker.misplaced | (tracker.after_closing & within & ~(found | quotes));
+    }
+    const uint32_t total = count + static_cast<uint32_t>(std::popcount(found));
+    for (; count < std::min(total, needed); count += 8) {
+      for (uint32_t i = 0; i < 8; ++i, found &= found - 1)
+        ends[count + i] = at + static_cast<uint32_t>(std::countr_zero(found));
+    }
+    count = total;
+  }
+  ends[std::min(count, needed)] = size;
+  if (any_quote == 0) return {count + 1, Quoting::kNone};
+  if ((odd | tracker.inside >> 63) != 0) return {0, Quoting::kOdd};
+  return {count + 1, doubled == 0 ? Quoting::kPlain : Quoting::kDoubled};
+}
+
+size_t FindOddQuoting(Text rows, char separator) {
+  const size_t first = rows.find('"');
+  if (first == Text::npos) return rows.size();
+  QuoteTracker tracker;
+  for (size_t at = first - std::min<size_t>(first, 1); at < rows.size(); at += 64) {
+    const char* const data = rows.data() + at;
+    const uint64_t line_ends = Matches(data, '\n') | Matches(data, '\r');
+    tracker.Step(Matches(data, '"'), line_ends | Matches(data, separator));
+    const uint64_t odd = tracker.misplaced | (line_ends & tracker.inside);
+    if (odd != 0) return std::min(rows.size(), at + std::countr_zero(odd));
+  }
+  return rows.size();
+}
+
 template <class Key>
 void Sort(Key* keys, size_t count) {
 #if VQSORT_ENABLED && !HWY_HAVE_SCALABLE
@@ -151,7 +235,8 @@ size_t SortEncoded(std::span<const Text> slices, bool drop_repeats, void* scratc
 }
 
 [[maybe_unused]] constexpr SimdKernels Kernels(Text name) {
-  return {name, FindLineEnds, Sort<uint64_t>, SortEncoded<uint32_t>, SortEncoded<uint64_t>};
+  return {name,           FindLineEnds,   FindFieldEnds<false>,  FindFieldEnds<true>,
+          FindOddQuoting, Sort<uint64_t>, SortEncoded<uint32_t>, SortEncoded<uint64_t>};
 }
 
 }  // namespace
@@ -186,21 +271,12 @@ std::vector<SimdKernels> FindSupported() {
   return supported;
 }
 
-const SimdKernels*& Chosen() {
-  static const SimdKernels* chosen = &SupportedSimd().front();
-  return chosen;
-}
-
 }  // namespace
 
 std::span<const SimdKernels> SupportedSimd() {
   static const std::vector<SimdKernels> supported = FindSupported();
   return supported;
 }
-
-const SimdKernels& Simd() { return *Chosen(); }
-
-void UseSimd(const SimdKernels& kernels) { Chosen() = &kernels; }
 
 }  // namespace tusk
 #endif

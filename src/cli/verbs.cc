@@ -27,6 +27,7 @@ constexpr std::array kVerbs = {
     Verb{"sort", jobs::SortMain, "IN... OUT          Sort lines, as text or as numbers"},
     Verb{"maxtemp", jobs::MaxTempMain,
          "IN... OUT          Find each year's extremes in NCDC records"},
+    Verb{"query", jobs::QueryMain, "R=IN CLAUSE...     Join, group and filter files and tables"},
     Verb{"import", jobs::ImportMain, "IN... table:NAME   Load delimited files into a table"},
     Verb{"export", jobs::ExportMain, "table:NAME OUT     Write a table as one delimited file"},
     Verb{"run", RunSourceMain, "JOB.cpp IN... OUT  Compile and run your own job"},

@@ -15,7 +15,9 @@ std::string ReadWholeFile(Text name, uint64_t most) {
     throw Error(ErrorCode::kLimit, "read", name,
                 Concat("it must fit in memory, and only ", FormatBytes(most), " is allowed"));
   }
-  std::string bytes(file->size, '\0');
+  std::string bytes;
+  bytes.reserve(file->size + Line::kPadding);  // So that padding it makes no copy.
+  bytes.resize(file->size);
   bytes.resize(location.file_system->Open(*file, 0)->Fill(bytes.data(), bytes.size()));
   return bytes;
 }

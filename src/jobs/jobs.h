@@ -16,6 +16,7 @@ int WordCountMain(int argc, char** argv);
 int DedupMain(int argc, char** argv);
 int SortMain(int argc, char** argv);
 int MaxTempMain(int argc, char** argv);
+int QueryMain(int argc, char** argv);
 int ImportMain(int argc, char** argv);
 int ExportMain(int argc, char** argv);
 

@@ -38,9 +38,10 @@ std::vector<Option> WithCommonOptions(std::vector<Option> options) {
   return options;
 }
 
-std::string Help(Text program, Text summary, const std::vector<Option>& options) {
-  std::string help = Concat("Usage: ", program, " [OPTION]... IN... OUT\n", summary,
-                            summary.empty() ? "\n" : "\n\n",
+std::string Help(Text program, const Usage& usage, const std::vector<Option>& options) {
+  std::string help = Concat("Usage: ", program, " [OPTION]... ",
+                            usage.operands.empty() ? "IN... OUT" : usage.operands, "\n",
+                            usage.summary, usage.summary.empty() ? "\n" : "\n\n",
                             "IN is a file, a folder, a glob, table:NAME, or - for standard input.\n"
                             "OUT is a new folder, table:NAME, or - for standard output.\n\n");
   const auto add = [&help](std::string synopsis, Text description) {
@@ -62,9 +63,18 @@ void CheckChoices(const Config& config, const std::vector<Option>& options) {
   }
 }
 
+void TakeLastAsOutput(Arguments& arguments) {
+  if (arguments.inputs.size() < 2) {
+    throw Error(ErrorCode::kUsage,
+                "give an input and then an output; the output - prints the result");
+  }
+  arguments.output = std::move(arguments.inputs.back());
+  arguments.inputs.pop_back();
+}
+
 // Returns nothing if help was asked for.
 std::optional<Arguments> Parse(int argc, char** argv, const std::vector<Option>& options,
-                               const Config& defaults) {
+                               const Usage& usage) {
   constexpr int kPath = 1;
   constexpr int kFirstOption = 256;
   std::vector<::option> table;
@@ -76,7 +86,7 @@ std::optional<Arguments> Parse(int argc, char** argv, const std::vector<Option>&
   table.push_back({"help", no_argument, nullptr, 'h'});
   table.push_back({});
 
-  Arguments arguments = {.config = defaults, .inputs = {}, .output = {}};
+  Arguments arguments = {.config = usage.defaults, .inputs = {}, .output = {}};
   optind = 0;
   for (int code = 0; (code = getopt_long(argc, argv, "-:hD:", table.data(), nullptr)) != -1;) {
     if (code == 'h') return std::nullopt;
@@ -99,13 +109,8 @@ std::optional<Arguments> Parse(int argc, char** argv, const std::vector<Option>&
     }
   }
   arguments.inputs.insert(arguments.inputs.end(), argv + optind, argv + argc);
-  if (arguments.inputs.size() < 2) {
-    throw Error(ErrorCode::kUsage,
-                "give an input and then an output; the output - prints the result");
-  }
-  arguments.output = std::move(arguments.inputs.back());
-  arguments.inputs.pop_back();
   CheckChoices(arguments.config, options);
+  (usage.arrange == nullptr ? TakeLastAsOutput : usage.arrange)(arguments);
   return arguments;
 }
 
@@ -140,12 +145,12 @@ int Main(int argc, char** argv, void (*driver)(const Arguments& arguments), cons
   const InterruptScope interrupts;
   return ReportFailures(argv[0], [&] {
     const std::vector<Option> options = WithCommonOptions(usage.options);
-    if (const std::optional<Arguments> arguments = Parse(argc, argv, options, usage.defaults)) {
+    if (const std::optional<Arguments> arguments = Parse(argc, argv, options, usage)) {
       // A chain of jobs would otherwise learn only at its end that it cannot write.
       NewOutputFormat(arguments->config, arguments->output)->Check(arguments->inputs);
       driver(*arguments);
     } else {
-      PrintText(Help(argv[0], usage.summary, options));
+      PrintText(Help(argv[0], usage, options));
     }
     return 0;
   });

@@ -53,7 +53,6 @@ void SpoolPipes(JobPlan& plan, const InputFormat& format, std::optional<ScratchF
     if (!scratch) scratch.emplace(plan.config);
     for (Split& part : format.Spool(
              split, scratch->Path(Concat("pipe-", plan.splits.size(), "-", splits.size())))) {
-      part.mapper = split.mapper;
       splits.push_back(std::move(part));
     }
   }

@@ -10,15 +10,28 @@
 #include "tusk/file_system.h"
 
 namespace tusk::mr {
+namespace {
+
+detail::JobKernels Configure(detail::JobKernels kernels, const Config& config) {
+  kernels.config = &config;
+  if (kernels.value_width == nullptr) return kernels;
+  constexpr uint32_t kWidestValue = 64 << 10;
+  kernels.map_output.value_width = kernels.value_width(config);
+  if (kernels.map_output.value_width <= kWidestValue) return kernels;
+  throw Error(ErrorCode::kLimit,
+              Concat("a packed value may have at most ", FormatBytes(kWidestValue)));
+}
+
+}  // namespace
 
 RunningJob::RunningJob(const JobPlan& plan, const detail::JobKernels& kernels)
     : plan(plan),
-      kernels(kernels),
+      kernels(Configure(kernels, plan.config)),
       settings(plan.config),
-      input(WithTableInput(NewInputFormat(plan.config), plan.config, kernels)),
+      input(WithTableInput(NewInputFormat(plan.config), plan.config, this->kernels)),
       output(NewOutputFormat(plan.config, plan.output)) {
   for (const auto& [name, path] : plan.side_files) {
-    side_files_[name] = ReadWholeFile(path, settings.memory);
+    (side_files_[name] = ReadWholeFile(path, settings.memory)).append(Line::kPadding, '\0');
   }
 }
 
@@ -28,7 +41,14 @@ Text RunningJob::SideFile(Text name) const {
     throw Error(ErrorCode::kUsage,
                 Concat("the job has no side file named ", Quote(name), "; call AddSideFile"));
   }
-  return found->second;
+  return Text(found->second).substr(0, found->second.size() - Line::kPadding);
+}
+
+const void* RunningJob::Shared(const detail::SharedType& type, void* context) {
+  const std::lock_guard lock(shared_mutex_);
+  std::shared_ptr<const void>& object = shared_[type.name];
+  if (!object) object = std::shared_ptr<void>(type.make(context), type.destroy);
+  return object.get();
 }
 
 std::string RunningJob::Locate(const Origin& origin) const {

@@ -19,10 +19,12 @@ namespace tusk::mr {
 // What the tasks of one job share within one process.
 class RunningJob {
  public:
-  // Both outlive this. The plan's splits, boundaries and workspace may be filled in later.
+  // The plan outlives this. Its splits, boundaries and workspace may be filled in later.
   RunningJob(const JobPlan& plan, const detail::JobKernels& kernels);
 
   Text SideFile(Text name) const;
+  // Thread-safe.
+  const void* Shared(const detail::SharedType& type, void* context);
 
   // Such as "a.txt:12". It may read the input again.
   std::string Locate(const Origin& origin) const;
@@ -35,7 +37,7 @@ class RunningJob {
   Tally& tally() { return tally_; }
 
   const JobPlan& plan;
-  const detail::JobKernels& kernels;
+  const detail::JobKernels kernels;
   const Settings settings;
   const std::unique_ptr<InputFormat> input;
   const std::unique_ptr<OutputFormat> output;
@@ -44,6 +46,8 @@ class RunningJob {
 
  private:
   std::map<std::string, std::string, std::less<>> side_files_;
+  std::recursive_mutex shared_mutex_;  // Guards shared_. Making one object may need another.
+  std::map<Text, std::shared_ptr<const void>> shared_;
   std::mutex mutex_;  // Guards tally_.
   Tally tally_;
 };
@@ -76,6 +80,9 @@ class EngineTask : public Base {
   const Config& config() const override { return job_.plan.config; }
   Counters& counters() override { return tally_.counters; }
   Text SideFile(Text name) override { return job_.SideFile(name); }
+  const void* Shared(const detail::SharedType& type, void* context) override {
+    return job_.Shared(type, context);
+  }
   void BadRecord(Text cause, const Origin& origin) override {
     job_.BadRecord(origin, Escape(cause), tally_);
   }

@@ -38,7 +38,9 @@ inline constexpr Text kFieldSeparator = "tusk.fields.separator";
 inline constexpr Text kHeader = "tusk.fields.header";
 inline constexpr Text kNoHeader = "tusk.fields.no-header";
 inline constexpr Text kRawFields = "tusk.fields.raw";
-inline constexpr Text kColumnNames = "tusk.fields.names";  // A list.
+inline constexpr Text kColumnNames = "tusk.fields.names";  // A list of all that a row has.
+// With a mapper's number after it: a list of only those that it needs, as in DelimitedOptions.
+inline constexpr Text kWantedColumns = "tusk.fields.wanted.";
 
 // For tables.
 inline constexpr Text kScanColumns = "tusk.scan.columns";  // A list.
@@ -46,6 +48,7 @@ inline constexpr Text kScanStart = "tusk.scan.start";
 inline constexpr Text kScanStop = "tusk.scan.stop";
 inline constexpr Text kScanFilter = "tusk.scan.filter";
 inline constexpr Text kOutputColumn = "tusk.output.column";
+inline constexpr Text kNeedsNewTable = "tusk.output.needs-new-table";  // Unless it overwrites.
 inline constexpr Text kKnownColumns =
     "tusk.output.known-columns";  // A list, for the tags of cells.
 inline constexpr Text kSortedRows =

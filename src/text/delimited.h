@@ -12,10 +12,13 @@ namespace tusk {
 struct DelimitedOptions {
   std::optional<char> separator{};
   std::optional<bool> has_header{};
-  bool keeps_spaces = false;
+  bool is_raw = false;  // Keeps padding, and apostrophes before formulas.
   // The name of each column that a row has, in their usual order. It may be "family:qualifier", or
   // empty if it has none.
   std::vector<std::string> names{};
+  // If not, `names` are only some of the columns, in any order, and the file says how many there
+  // are. "#2" is then the third, and "=name" is the one that the header so names.
+  bool lists_all = true;
 };
 
 // By its name alone. It has no width.
@@ -23,12 +26,15 @@ Dialect DialectOfFile(Text path, std::optional<char> separator);
 // Takes one character, or "tab" or "\t".
 char ParseSeparator(Text text);
 
-// As IndexLines from the start, but a line end within quotes does not end a row.
-size_t IndexRows(const Dialect& dialect, bool at_end, InputBlock& block);
+// As IndexLines from the start, but a line end within quotes does not end a row. It numbers
+// the rows' lines on from `lines`, which it advances.
+size_t IndexRows(const Dialect& dialect, bool at_end, InputBlock& block, uint64_t& lines);
 
 struct FileLayout {
   Dialect dialect;
   size_t data_start = 0;  // After any mark, title and header.
+  uint64_t lines_before = 0;
+  std::vector<std::string> first_row{};  // That is no title, in lower case.
 };
 
 // From the start of a file, which is in `head`. Throws if the layout is in doubt.

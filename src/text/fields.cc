@@ -1,67 +1,65 @@
 #include "tusk/fields.h"
 
 #include <algorithm>
-#include <bit>
 
-#include "tusk/detail/bits.h"
+#include "base/simd.h"
+#include "text/delimited.h"
 
 namespace tusk {
 
-bool Fields::Split(Text row, const Dialect& dialect) {
-  if (dialect.has_padding) return SplitQuoted(row, dialect);
-  const char separator = dialect.separator;
-  const bool has_quotes = dialect.has_quotes;
-  fields_.clear();
-  const char* begin = row.data();
-  for (size_t at = 0; at < row.size(); at += 8) {
-    const auto word = detail::Load<uint64_t>(row.data() + at);
-    const uint64_t within =
-        row.size() - at >= 8 ? UINT64_MAX : ~(UINT64_MAX << 8 * (row.size() - at));
-    if (has_quotes && (detail::BytesEqualTo(word, '"') & within) != 0)
-      return SplitQuoted(row, dialect);
-    for (uint64_t found = detail::BytesEqualTo(word, separator) & within; found != 0;
-         found &= found - 1) {
-      const char* const end = row.data() + at + std::countr_zero(found) / 8;
-      fields_.emplace_back(begin, end);
-      begin = end + 1;
-    }
-  }
-  fields_.emplace_back(begin, row.data() + row.size());
-  return true;
+bool Fields::Split(Text row, const Dialect& dialect, size_t needed) {
+  constexpr size_t kSpareEnds = 66;
+  row_ = row;
+  dialect_ = &dialect;
+  has_quotes_ = dialect.has_quotes;
+  needed = std::min(needed, row.size() + 1);
+  auto* const ends = ends_.Reserve<uint32_t>(needed + kSpareEnds);
+  ends[0] = UINT32_MAX;
+  const auto find = has_quotes_ ? Simd().find_quoted_field_ends : Simd().find_field_ends;
+  const FieldEnds found = find(row, dialect.separator, static_cast<uint32_t>(needed), ends + 1);
+  size_ = found.count;
+  is_simple_ = found.quoting <= Quoting::kPlain && !dialect.has_padding;
+  return found.quoting != Quoting::kOdd || SplitSlowly();
 }
 
-bool Fields::SplitQuoted(Text row, const Dialect& dialect) {
-  const char separator = dialect.separator;
-  fields_.clear();
-  unquoted_.clear();
-  unquoted_.reserve(row.size());  // So that the views of it stay valid.
-  for (bool has_more = true; has_more;) {
-    while (dialect.has_padding && !fields_.empty() && row.starts_with(' ')) row.remove_prefix(1);
-    if (!row.starts_with('"')) {
-      const Halves halves = Cut(row, separator);
-      fields_.push_back(halves.head);
-      row = halves.tail;
-      has_more = halves.found;
-      continue;
+bool Fields::SplitSlowly() {
+  auto* const ends = ends_.Reserve<uint32_t>(row_.size() + 2, 1);
+  const auto is_at = [this](size_t at, char byte) { return at < row_.size() && row_[at] == byte; };
+  size_ = 0;
+  for (size_t at = 0; at <= row_.size(); ++at) {
+    while (dialect_->has_padding && size_ > 0 && is_at(at, ' ')) ++at;
+    if (!is_at(at, '"')) at = std::min(row_.find(dialect_->separator, at), row_.size());
+    while (is_at(at, '"')) at = std::min(row_.find('"', at + 1), row_.size()) + 1;
+    if (at != row_.size() && !is_at(at, dialect_->separator)) {
+      has_quotes_ = false;
+      size_ = 1;
+      ends[1] = static_cast<uint32_t>(row_.size());
+      return false;
     }
-    const size_t begin = unquoted_.size();
-    for (bool is_first = true; row.starts_with('"'); is_first = false) {
-      const Halves halves = Cut(row.substr(1), '"');
-      if (!halves.found) return false;
-      unquoted_.append(is_first ? 0 : 1, '"').append(halves.head);
-      row = halves.tail;
-    }
-    fields_.push_back(Text(unquoted_).substr(begin));
-    has_more = !row.empty();
-    if (has_more && row.front() != separator) return false;
-    row.remove_prefix(has_more ? 1 : 0);
+    ends[++size_] = static_cast<uint32_t>(at);
   }
   return true;
 }
 
-bool Fields::AreBlank(size_t first) const {
-  return std::all_of(fields_.begin() + static_cast<ptrdiff_t>(std::min(first, size())),
-                     fields_.end(), [](Text field) { return Trim(field).empty(); });
+Text Fields::Decode(size_t index) {
+  Text field = AsWritten(index);
+  while (dialect_->has_padding && index > 0 && field.starts_with(' ')) field.remove_prefix(1);
+  if (field.starts_with('"')) {
+    // It goes where it is in the row, so no other field's view is disturbed.
+    char* const begin = unquoted_.Reserve<char>(row_.size()) + (field.data() - row_.data());
+    char* end = begin;
+    for (size_t at = 1; at + 1 < field.size(); at += field[at] == '"' ? 2 : 1) *end++ = field[at];
+    field = {begin, end};
+  }
+  const bool is_guarded = dialect_->has_guards && field.starts_with('\'') && NeedsApostrophe(field);
+  return field.substr(is_guarded ? 1 : 0);
+}
+
+bool Fields::AreBlank(size_t first) {
+  for (size_t i = first; i < size_; ++i) {
+    if (!Trim((*this)[i]).empty()) return false;
+  }
+  return true;
 }
 
 }  // namespace tusk

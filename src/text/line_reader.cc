@@ -77,7 +77,8 @@ bool LineReader::Read(size_t size, InputBlock& block) {
       ++records.begins;
       ++records.ends;
       --records.count;
-    } else if (offset_ == 0 && records.data.substr(0, records.ends[0]).starts_with(kUtf8Mark)) {
+    } else if (offset_ == 0 && !options_.keeps_mark &&
+               records.data.substr(0, records.ends[0]).starts_with(kUtf8Mark)) {
       begins[0] = kUtf8Mark.size();
       if (used == kUtf8Mark.size()) break;  // The mark is all that the file holds.
     }

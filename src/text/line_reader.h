@@ -38,6 +38,7 @@ class LineReader {
     uint64_t begin = 0;
     uint64_t end = UINT64_MAX;
     size_t longest_line = 0;
+    bool keeps_mark = false;  // A UTF-8 one, at the start.
   };
 
   // Whether a range's lines can be found without reading from the start. Not if the delimiter can

@@ -116,6 +116,8 @@ void DescribeCombiner(JobKernels& kernels) {
                     "tusk: a reducer used as the Combiner must read and write the types that the "
                     "Mapper writes");
     }
+  } else if constexpr (std::is_same_v<Value, mr::Packed>) {
+    kernels.fold = RunPackedFold<Combiner>;
   } else if constexpr (!requires(Value total, const Value next) {
                          Combiner::Combine(total, next);
                        }) {
@@ -202,6 +204,7 @@ void DescribeStages(mr::Mappers<First, Rest...> /*mappers*/, JobKernels& kernels
     } else {
       kernels.mappers = {KernelOfMapper<First>(), KernelOfMapper<Rest>()...};
       kernels.map_output = {mr::Codec<Key>::kWidth, mr::Codec<Value>::kWidth};
+      if constexpr (std::is_same_v<Value, mr::Packed>) kernels.value_width = Job::ValueWidth;
       if constexpr (requires { typename Job::Reducer; }) {
         DescribeShuffle<Job, Key, Value>(kernels);
       } else if constexpr (

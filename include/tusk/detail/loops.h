@@ -95,7 +95,7 @@ void RunReducer(ReduceTask& task) {
 }
 
 template <class Fold, class Value>
-void RunFold(char* const* totals, const char* values, size_t count) {
+void RunFold(const JobKernels& /*kernels*/, char* const* totals, const char* values, size_t count) {
   using Codec = mr::Codec<Value>;
   constexpr uint32_t kWidth = Codec::kWidth;
   std::forward_list<std::string> unused;
@@ -105,6 +105,16 @@ void RunFold(char* const* totals, const char* values, size_t count) {
     auto total = DecodeItem<Value>({out.at, kWidth}, unused);
     Fold::Combine(total, DecodeItem<Value>({values + i * kWidth, kWidth}, unused));
     Codec::template Encode<true>(total, out);
+  }
+}
+
+template <class Fold>
+void RunPackedFold(const JobKernels& kernels, char* const* totals, const char* values,
+                   size_t count) {
+  const Fold fold(*kernels.config);
+  const size_t width = kernels.map_output.value_width;
+  for (size_t i = 0; i < count; ++i) {
+    if (totals[i] != nullptr) fold.Combine(totals[i], mr::Packed{values + i * width});
   }
 }
 

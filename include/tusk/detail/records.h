@@ -14,6 +14,8 @@ namespace tusk::detail {
 
 // The width of a column whose items differ in size.
 inline constexpr uint32_t kVariable = UINT32_MAX;
+// In place of a width that is fixed, but not until the job runs.
+inline constexpr uint32_t kConfigured = kVariable - 1;
 
 struct Layout {
   uint32_t key_width = kVariable;
@@ -31,6 +33,8 @@ struct Column {
   Text At(size_t index) const {
     if constexpr (kWidth == kVariable) {
       return {data + offsets[index], offsets[index + 1] - offsets[index]};
+    } else if constexpr (kWidth == kConfigured) {
+      return {data + index * width, width};
     } else {
       return {data + index * kWidth, data + (index + 1) * kWidth};
     }

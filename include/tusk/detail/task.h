@@ -40,6 +40,12 @@ struct SplitInfo {
 
 namespace tusk::detail {
 
+struct SharedType {
+  const char* name;
+  void* (*make)(void* context);
+  void (*destroy)(void* object);
+};
+
 class Task {
  public:
   // A task drains its output at least this often, so both stay in the fastest cache.
@@ -54,6 +60,7 @@ class Task {
   virtual const Config& config() const = 0;
   virtual mr::Counters& counters() = 0;
   virtual Text SideFile(Text name) = 0;
+  virtual const void* Shared(const SharedType& type, void* context) = 0;
   virtual void BadRecord(Text cause) = 0;
   virtual void BadRecord(Text cause, const mr::Origin& origin) = 0;
   virtual void CheckStopped() const = 0;
@@ -128,11 +135,14 @@ struct JobKernels {
   std::string name;  // The same in every process that loads this code.
   std::vector<MapperKernel> mappers;
   Layout map_output;
+  uint32_t (*value_width)(const Config& config) = nullptr;  // Only if that is kConfigured.
+  const Config* config = nullptr;  // Set, as that width is, in a running job's copy.
   Layout job_output;
   bool writes_cells = false;  // If so, there is nothing to print the output with.
 
   // At most one of these two. `fold` adds values[i] into each totals[i] that is not null.
-  void (*fold)(char* const* totals, const char* values, size_t count) = nullptr;
+  void (*fold)(const JobKernels& self, char* const* totals, const char* values,
+               size_t count) = nullptr;
   void (*combine)(ReduceTask& task) = nullptr;
 
   // Null for total order.

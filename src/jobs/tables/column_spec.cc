@@ -2,12 +2,15 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <utility>
 
 #include "base/strings.h"
+#include "table/encoding.h"
 #include "tusk/bytes.h"
 #include "tusk/detail/print.h"
 #include "tusk/error.h"
+#include "tusk/table.h"
 
 namespace tusk::jobs {
 namespace {
@@ -37,11 +40,10 @@ ColumnSpec ParseColumn(Text item) {
   const auto* const type =
       halves.found ? std::ranges::find(kTypes, halves.tail, &TypeName::name) : kTypes.begin();
   if (family.empty() || (!is_key && !has_colon) || type == kTypes.end()) {
-    throw Error(
-        ErrorCode::kUsage,
-        Concat(Quote(item),
-               " in --columns must be KEY[:TYPE], FAMILY:QUALIFIER[:TYPE] or -, where TYPE is "
-               "text, short, int, long, float, double or boolean"));
+    throw Error(ErrorCode::kUsage,
+                Concat(Quote(item),
+                       " must be KEY[:TYPE], FAMILY:QUALIFIER[:TYPE] or -, where TYPE is "
+                       "text, short, int, long, float, double or boolean"));
   }
   return {
       .role = is_key ? ColumnSpec::Role::kKey : ColumnSpec::Role::kCell,
@@ -78,6 +80,69 @@ std::vector<ColumnSpec> ParseColumns(Text spec) {
     columns.push_back(ParseColumn(rest.head));
   }
   return columns;
+}
+
+std::string ColumnSpec::Item() const {
+  const auto escaped = [](Text name) {
+    std::string text;
+    for (const char byte : name) text += Concat("\\x", HexByte(byte));
+    return text;
+  };
+  const table::Column parts = table::ParseColumn(column);
+  return Concat(
+      role == Role::kKey ? "KEY" : Concat(escaped(parts.family), ":", escaped(parts.qualifier)),
+      type == ValueType::kText ? "" : Concat(":", NameOf(type)));
+}
+
+std::string FindColumns(Table& table) {
+  constexpr size_t kMostColumns = 16'384;  // As in a spreadsheet.
+  std::set<std::pair<std::string, std::string>> columns;
+  const std::unique_ptr<Scanner> scanner = table.Read();
+  for (RowBatch batch; scanner->Next(batch);) {
+    std::span<const Cell> last;
+    for (const Row& row : batch.rows) {
+      if (table::HaveIdenticalColumns(std::exchange(last, row.cells), row.cells)) continue;
+      for (const Cell& cell : row.cells) columns.emplace(cell.family, cell.qualifier);
+    }
+    if (columns.size() > kMostColumns) {
+      throw Error(ErrorCode::kLimit, Concat("the table has more than ", kMostColumns,
+                                            " columns; name those that you need"));
+    }
+  }
+  std::string spec = "KEY";
+  for (const auto& [family, qualifier] : columns)
+    spec += Concat(",", ColumnSpec{.column = Concat(family, ":", qualifier)}.Item());
+  return spec;
+}
+
+ColumnPicker::ColumnPicker(std::vector<ColumnSpec> columns) : columns_(std::move(columns)) {
+  for (const ColumnSpec& column : columns_) searches_.push_back({.colon = column.column.find(':')});
+}
+
+bool ColumnPicker::Pick(const Row& row, size_t index, std::optional<Text>& value) {
+  const ColumnSpec& column = columns_[index];
+  value = row.key;
+  if (column.role == ColumnSpec::Role::kCell) {
+    Search& search = searches_[index];
+    const Text name = column.column;
+    const table::Column wanted = {name.substr(0, search.colon), name.substr(search.colon + 1)};
+    const auto is_found = [&] {
+      return search.place < row.cells.size() && table::ColumnOf(row.cells[search.place]) == wanted;
+    };
+    if (!is_found()) {
+      search.place =
+          std::ranges::lower_bound(row.cells, wanted, {}, table::ColumnOf) - row.cells.begin();
+      if (!is_found()) value.reset();
+    }
+    if (value) value = row.cells[search.place].value;
+  }
+  return !value || column.type == ValueType::kText || value->size() == SizeOf(column.type);
+}
+
+std::string ColumnPicker::DescribeMisfit(size_t index, Text value) const {
+  const ColumnSpec& column = columns_[index];
+  return Concat(column.name(), " has ", value.size(), " bytes, and the type ", NameOf(column.type),
+                " has ", SizeOf(column.type));
 }
 
 Text NameOf(ValueType type) { return kTypes[static_cast<size_t>(type)].name; }

@@ -1,11 +1,9 @@
 #include <algorithm>
-#include <set>
 
 #include "base/strings.h"
 #include "jobs/jobs.h"
 #include "jobs/tables/column_spec.h"
 #include "mr/formats.h"
-#include "table/encoding.h"
 #include "text/delimited.h"
 #include "tusk/table.h"
 #include "tusk/table_job.h"
@@ -83,23 +81,17 @@ class PrintRow : public mr::TableMapper<Text, mr::Null> {
   static constexpr bool kStateless = true;
 
   void Setup(Context& context) override {
-    columns_ = ParseColumns(context.config().Get(kColumnsProperty));
-    for (const ColumnSpec& column : columns_) names_.push_back(table::ParseColumn(column.column));
-    places_.resize(columns_.size());
+    picker_.emplace(ParseColumns(context.config().Get(kColumnsProperty)));
     printer_.emplace(context.config());
   }
 
   void Map(const Row& row, Context& context) {
     printer_->Clear();
-    for (size_t i = 0; i < columns_.size(); ++i) {
-      const ColumnSpec& column = columns_[i];
-      const std::optional<Text> value = column.role == Use::kKey ? row.key : Find(row, i);
-      const size_t size = SizeOf(column.type);
-      if (value && size > 0 && value->size() != size) {
-        return context.BadRecord(Concat(column.name(), " has ", value->size(),
-                                        " bytes, and the type ", NameOf(column.type), " has ",
-                                        size));
-      }
+    for (size_t i = 0; i < picker_->columns().size(); ++i) {
+      const ColumnSpec& column = picker_->columns()[i];
+      std::optional<Text> value;
+      if (!picker_->Pick(row, i, value))
+        return context.BadRecord(picker_->DescribeMisfit(i, *value));
       if (!(value ? printer_->Add(*value, column.type) : printer_->AddText(""))) {
         return context.BadRecord(
             Concat(column.name(),
@@ -110,54 +102,13 @@ class PrintRow : public mr::TableMapper<Text, mr::Null> {
   }
 
  private:
-  // A column is most often where it was in the last row.
-  std::optional<Text> Find(const Row& row, size_t index) {
-    const table::Column wanted = names_[index];
-    size_t& place = places_[index];
-    const auto is_found = [&] {
-      return place < row.cells.size() && table::ColumnOf(row.cells[place]) == wanted;
-    };
-    if (is_found()) return row.cells[place].value;
-    place = std::ranges::lower_bound(row.cells, wanted, {}, table::ColumnOf) - row.cells.begin();
-    return is_found() ? std::optional(row.cells[place].value) : std::nullopt;
-  }
-
-  std::vector<ColumnSpec> columns_;
-  std::vector<table::Column> names_;
-  std::vector<size_t> places_;
+  std::optional<ColumnPicker> picker_;
   std::optional<RowPrinter> printer_;
 };
 
 struct Export {
   using Mapper = PrintRow;
 };
-
-// The key, and then every column that any row has, as text.
-std::string FindColumns(Table& table) {
-  constexpr size_t kMostColumns = 16'384;  // As in a spreadsheet.
-  std::set<std::pair<std::string, std::string>> columns;
-  const std::unique_ptr<Scanner> scanner = table.Read();
-  for (RowBatch batch; scanner->Next(batch);) {
-    std::span<const Cell> last;
-    for (const Row& row : batch.rows) {
-      if (table::HaveIdenticalColumns(std::exchange(last, row.cells), row.cells)) continue;
-      for (const Cell& cell : row.cells) columns.emplace(cell.family, cell.qualifier);
-    }
-    if (columns.size() > kMostColumns) {
-      throw Error(ErrorCode::kLimit, Concat("the table has more than ", kMostColumns,
-                                            " columns; choose some with --columns"));
-    }
-  }
-  std::string spec = "KEY";
-  const auto escaped = [](Text name) {
-    std::string text;
-    for (const char byte : name) text += Concat("\\x", HexByte(byte));
-    return text;
-  };
-  for (const auto& [family, qualifier] : columns)
-    spec += Concat(",", escaped(family), ":", escaped(qualifier));
-  return spec;
-}
 
 void RunExport(const mr::Arguments& arguments) {
   if (arguments.inputs.size() != 1 || !mr::IsTable(arguments.inputs.front()) ||

@@ -1,12 +1,13 @@
 #include <algorithm>
 
 #include "base/strings.h"
+#include "jobs/delimited_options.h"
 #include "jobs/jobs.h"
 #include "jobs/tables/column_spec.h"
 #include "mr/formats.h"
 #include "table/encoding.h"
 #include "table/schema.h"
-#include "text/delimited.h"
+#include "tusk/fields.h"
 #include "tusk/table_job.h"
 
 namespace tusk::jobs {
@@ -24,7 +25,7 @@ std::vector<size_t> CellOrder(const std::vector<ColumnSpec>& columns) {
   return order;
 }
 
-// A value is its row's split and line, and then its cells.
+// A value is its row's origin, and then its cells.
 class ParseRow : public mr::LineMapper<Text, Text> {
  public:
   static constexpr bool kStateless = true;
@@ -33,15 +34,12 @@ class ParseRow : public mr::LineMapper<Text, Text> {
     columns_ = ParseColumns(context.config().Get(kColumnsProperty));
     key_ = std::ranges::find(columns_, Use::kKey, &ColumnSpec::role) - columns_.begin();
     order_ = CellOrder(columns_);
-    is_raw_ = context.config().GetBool(mr::property::kRawFields, false);
     decimal_comma_ = context.config().GetBool(kDecimalCommaProperty, false);
   }
 
   void Map(Line line, Context& context) {
     const Dialect& dialect = context.dialect();
-    if (!fields_.Split(line.text, dialect)) {
-      return context.BadRecord("a quote is not closed, or text follows it");
-    }
+    if (!fields_.Split(line.text, dialect)) return context.BadRecord(Fields::kBadQuote);
     const bool has_width = fields_.size() == dialect.width &&
                            (dialect.width == columns_.size() || fields_.AreBlank(columns_.size()));
     if ((!has_width || Trim(fields_[dialect.places[key_]]).empty()) && fields_.AreBlank()) return;
@@ -57,7 +55,9 @@ class ParseRow : public mr::LineMapper<Text, Text> {
     }
     char* const value = detail::CopyShort(key, field);
     const mr::Origin origin = context.origin();
-    char* to = table::PutVarint(table::PutVarint(value, origin.split), origin.line);
+    char* to = value;
+    for (const uint64_t part : {origin.line, origin.piece, origin.split})
+      to = table::PutVarint(to, part);
     for (size_t tag = 1; tag <= order_.size(); ++tag) {
       std::array<char, 8> number;
       if (!Convert(order_[tag - 1], context, number.data(), field)) return;
@@ -71,15 +71,11 @@ class ParseRow : public mr::LineMapper<Text, Text> {
  private:
   // Sets `bytes` to what is stored for the column, perhaps in `room`. Returns false if the row is
   // bad.
-  [[gnu::always_inline]] bool Convert(size_t column, Context& context, char* room,
-                                      Text& bytes) const {
+  [[gnu::always_inline]] bool Convert(size_t column, Context& context, char* room, Text& bytes) {
     const ValueType type = columns_[column].type;
     bytes = fields_[context.dialect().places[column]];
-    if (type == ValueType::kText) {
-      const bool was_guarded = bytes.starts_with('\'') && !is_raw_ &&
-                               context.dialect().has_quotes && NeedsApostrophe(bytes);
-      bytes.remove_prefix(was_guarded ? 1 : 0);
-    } else if (Trim(bytes).empty()) {
+    if (type == ValueType::kText) return true;
+    if (Trim(bytes).empty()) {
       bytes = {};
     } else if (EncodeValue(bytes, type, decimal_comma_, room)) {
       bytes = {room, SizeOf(type)};
@@ -93,10 +89,8 @@ class ParseRow : public mr::LineMapper<Text, Text> {
   std::string DescribeMisfit(const ColumnSpec& column, Text text) const {
     std::array<char, 8> unused;
     const bool is_other_style = EncodeValue(text, column.type, !decimal_comma_, unused.data());
-    const Text advice = decimal_comma_ ? ", with --decimal-comma"
-                                       : "; if its comma is a decimal mark, give --decimal-comma";
     return Concat(Quote(text), " in ", column.name(), " does not fit the type ",
-                  NameOf(column.type), is_other_style ? advice : "");
+                  NameOf(column.type), is_other_style ? DecimalCommaAdvice(decimal_comma_) : "");
   }
 
   std::string DescribeWidth(const Dialect& dialect) const {
@@ -110,7 +104,6 @@ class ParseRow : public mr::LineMapper<Text, Text> {
   std::vector<ColumnSpec> columns_;
   size_t key_ = 0;
   std::vector<size_t> order_;
-  bool is_raw_ = false;
   bool decimal_comma_ = false;
   Fields fields_;
   detail::Buffer bytes_;
@@ -120,8 +113,7 @@ struct KeepFirst : mr::TableReducer<Text, Text> {
   static void Reduce(Text row, Values values, Context& context) {
     for (bool is_first = true; const Text value : values) {
       table::Unpacker in(value);
-      const uint64_t split = in.TakeVarint();
-      const mr::Origin origin = {.line = in.TakeVarint(), .split = split};
+      const mr::Origin origin = {in.TakeVarint(), in.TakeVarint(), in.TakeVarint()};
       if (!std::exchange(is_first, false)) {
         context.BadRecord("an earlier row has the same key", origin);
       } else if (in.done()) {
@@ -169,19 +161,11 @@ void RunImport(const mr::Arguments& arguments) {
 }  // namespace
 
 int ImportMain(int argc, char** argv) {
-  namespace property = mr::property;
-  return mr::Main(
-      argc, argv, RunImport,
-      {"Adds the rows of delimited files to OUT, which is table:NAME, all or none.",
-       {{"--columns", std::string(kColumnsProperty),
-         "Each field's place, such as KEY,info:name,-,info:age:int", "SPEC"},
-        {"--separator", std::string(property::kFieldSeparator),
-         "What is between fields (default: by the file's name)", "CHAR"},
-        {"--header", std::string(property::kHeader), "Each file starts with a header", ""},
-        {"--no-header", std::string(property::kNoHeader), "No file has a header", ""},
-        {"--decimal-comma", std::string(kDecimalCommaProperty), "Read 1,5 as one and a half", ""},
-        {"--raw", std::string(mr::property::kRawFields),
-         "Keep spaces after separators, and the ' of '=A1", ""}}});
+  return mr::Main(argc, argv, RunImport,
+                  {"Adds the rows of delimited files to OUT, which is table:NAME, all or none.",
+                   WithDelimitedOptions(
+                       {{"--columns", std::string(kColumnsProperty),
+                         "Each field's place, such as KEY,info:name,-,info:age:int", "SPEC"}})});
 }
 
 }  // namespace tusk::jobs

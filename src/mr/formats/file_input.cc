@@ -8,6 +8,7 @@
 #include "fs/find_files.h"
 #include "fs/local/local_file_system.h"
 #include "fs/paths.h"
+#include "text/compression.h"
 
 namespace tusk::mr {
 namespace {
@@ -84,13 +85,20 @@ void FileInput::CheckSplitCount(const Split& whole, uint64_t count) {
               Concat("there would be more than ", kMostSplits, " splits; make them larger"));
 }
 
-void FileInput::CutEvenly(const Split& whole, uint64_t size, std::vector<Split>& splits) {
+void FileInput::CutEvenly(const Split& whole, uint64_t size, std::vector<Split>& splits,
+                          uint64_t begin) {
   CheckSplitCount(whole, whole.task_length / size);
-  for (uint64_t begin = 0; begin < whole.task_length; begin = splits.back().end) {
+  for (; begin < whole.task_length; begin = splits.back().end) {
     // As in Hadoop, the last split may be a tenth larger.
     const uint64_t left = whole.task_length - begin;
     splits.push_back(SplitOfRange(whole, begin, begin + (left <= size + size / 10 ? left : size)));
   }
+}
+
+void FileInput::AddWhole(Split whole, std::vector<Split>& splits) {
+  constexpr uint64_t kUsualCompression = 4;
+  if (CompressionOfFile(whole.source) != nullptr) whole.weight *= kUsualCompression;
+  splits.push_back(std::move(whole));
 }
 
 std::string FileInput::Locate(const Split& split, uint64_t record) const {
@@ -109,7 +117,9 @@ std::vector<Split> FileInput::Spool(const Split& split, const std::string& path)
   copy->Close();
   const FileStatus file = file_system.Stat(path).value();
   std::vector<Split> splits;
-  CutFile(SplitOfFile(file, split.source), SplitSize(kLocalBlockSize, file.size), splits);
+  Split whole = SplitOfFile(file, split.source);
+  whole.mapper = split.mapper;
+  CutFile(std::move(whole), SplitSize(kLocalBlockSize, file.size), splits);
   return splits;
 }
 

@@ -11,7 +11,6 @@
 namespace tusk::mr {
 namespace {
 
-constexpr uint64_t kUsualCompression = 4;
 // A smaller file is not worth opening early to see whether it could be divided.
 constexpr uint64_t kWorthDividing = uint64_t{256} << 10;
 
@@ -75,7 +74,8 @@ class LineInput : public FileInput {
     const LineReader::Options options = {.delimiter = Delimiter(split),
                                          .begin = split.begin,
                                          .end = split.end,
-                                         .longest_line = settings().longest_line};
+                                         .longest_line = settings().longest_line,
+                                         .keeps_mark = IsFromEarlierJob(split)};
     TextStream text = split.divisible
                           ? TextStream{OpenBytes(split, LineReader::FirstOffset(options))}
                           : OpenFromStart(split);
@@ -104,8 +104,7 @@ class LineInput : public FileInput {
       whole.divisible = text.verbatim && LineReader::CanSplit(Delimiter(whole));
       if (whole.divisible) return CutEvenly(whole, size, splits);
     }
-    if (CompressionOfFile(whole.source) != nullptr) whole.weight *= kUsualCompression;
-    splits.push_back(std::move(whole));
+    AddWhole(std::move(whole), splits);
   }
 
   TextStream OpenFromStart(const Split& split) const {
@@ -114,10 +113,10 @@ class LineInput : public FileInput {
     if (is_users && expected_ == Expected::kSequenceFiles) {
       return {.stream = std::move(bytes), .verbatim = true, .is_sequence_file = true};
     }
-    TextStream text = settings().rules == Rules::kMapred && encoding_.empty()
-                          ? OpenAnyBytes(std::move(bytes), split.source, settings().memory)
-                          : OpenText(std::move(bytes), DisplayName(split),
-                                     is_users ? encoding_ : "", settings().memory);
+    TextStream text =
+        !is_users || (settings().rules == Rules::kMapred && encoding_.empty())
+            ? OpenAnyBytes(std::move(bytes), split.source, settings().memory)
+            : OpenText(std::move(bytes), DisplayName(split), encoding_, settings().memory);
     text.is_sequence_file = text.is_sequence_file && (expected_ == Expected::kEither || !is_users);
     return text;
   }

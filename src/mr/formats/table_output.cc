@@ -51,8 +51,17 @@ struct SortStaged {
 class TableOutput : public OutputFormat {
  public:
   void Check(const std::vector<std::string>& /*inputs*/) const final {
-    if (const std::optional<TableSchema> schema = Existing())
-      return table::TableRules(*schema).CheckWritable();
+    if (const std::optional<TableSchema> schema = Existing()) {
+      if (must_create()) {
+        throw Error(
+            ErrorCode::kExists, "write", Concat(kTablePrefix, name),
+            "it already exists; choose another table, or replace its rows with --overwrite");
+      }
+      const table::TableRules rules(*schema);
+      for (const Text column : GetList(config, property::kKnownColumns))
+        rules.Family(table::ParseColumn(column).family);
+      return rules.CheckWritable();
+    }
     if (DefaultTableStore().Namespaces().contains(std::string(table::NamespaceOf(name)))) return;
     throw Error(ErrorCode::kNotFound, Concat("Unknown namespace ", table::NamespaceOf(name), "!"));
   }
@@ -68,6 +77,11 @@ class TableOutput : public OutputFormat {
       if (error.code() != ErrorCode::kNotFound) throw;
       return std::nullopt;
     }
+  }
+
+  bool must_create() const {
+    return config.GetBool(property::kNeedsNewTable, false) &&
+           !config.GetBool(property::kOverwrite, false);
   }
 
   const Config config;
@@ -89,6 +103,7 @@ class SortedTableOutput final : public TableOutput {
       std::unique_ptr<TableLoader> loader;
     };
     LoadOptions options = {.creates = true,
+                           .must_create = must_create(),
                            .replaces = config.GetBool(property::kOverwrite, false),
                            .memory = Settings(config).memory / 2};
     for (const table::Column& column : columns_) options.families.emplace_back(column.family);
@@ -133,8 +148,9 @@ class PendingStage final : public PendingOutput {
  public:
   PendingStage(const Config& config, Text name)
       : scratch_(config), output_(Concat(kTablePrefix, name)) {
-    for (const Text kept : {property::kThreads, property::kMemory, property::kScratch,
-                            property::kOverwrite, property::kKnownColumns}) {
+    for (const Text kept :
+         {property::kThreads, property::kMemory, property::kScratch, property::kOverwrite,
+          property::kNeedsNewTable, property::kKnownColumns}) {
       if (config.Has(kept)) config_.Set(kept, config.Get(kept));
     }
     config_.Set(property::kQuiet, "true").Set(property::kSortedRows, "true");

@@ -89,7 +89,8 @@ void FoldTable::Add(const Records& records) {
   records.keys.width == kVariable ? HashKeys<false>(records) : HashKeys<true>(records);
   const size_t strays = FindStrays(records.count);
   for (size_t i = 0; i < strays; ++i) totals_[strays_[i]] = FindOrInsert(records, strays_[i]);
-  if (records.values.width > 0) kernels_.fold(totals_.data(), records.values.data, records.count);
+  if (records.values.width > 0)
+    kernels_.fold(kernels_, totals_.data(), records.values.data, records.count);
 }
 
 template <bool kFixedWidth>

@@ -177,7 +177,7 @@ void Sorter::GatherAndFold(const Records& records) {
     kept += repeat ? 0 : 1;
   }
   sorted_.Gather(records, order, kept);
-  if (width > 0) kernels_.fold(totals, records.values.data, records.count);
+  if (width > 0) kernels_.fold(kernels_, totals, records.values.data, records.count);
 }
 
 }  // namespace tusk::mr

@@ -97,7 +97,7 @@ class EmbeddedLoader final : public TableLoader {
 
   // Returns false if there is such a table.
   bool Create() {
-    if (catalog_.Read().tables.contains(name_)) return false;
+    if (!options_.must_create && catalog_.Read().tables.contains(name_)) return false;
     TableSchema schema = {.name = name_, .families = {}};
     for (const std::string& family : families_) schema.families[family];
     if (families_.empty()) {
