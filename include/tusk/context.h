@@ -184,6 +184,9 @@ class MapContext : public TaskContext<Key, Value> {
   Text input_path() const { return split().path; }
 
   Origin origin() const { return task_.origin(); }
+  // Whether the record in hand is the last of those that were read together. A stateless mapper may
+  // hold records back, to look several up at once, if it has written them by the end of that one.
+  bool ends_batch() const { return task_.current + 1 == task_.input.count; }
   // Only with DelimitedInputFormat.
   const Dialect& dialect() const { return *task_.input.dialect; }
 

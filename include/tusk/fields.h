@@ -15,6 +15,7 @@ struct Dialect {
   bool has_quotes = false;       // As in RFC 4180.
   bool has_padding = false;      // Spaces after a separator are no part of the field.
   bool has_guards = false;       // An apostrophe before a formula is no part of it.
+  bool doubts_points = false;    // It has semicolons, as files with decimal commas do.
   size_t width = 0;              // The fields of every row.
   size_t columns = 0;            // Fewer than that, if rows end in separators.
   std::vector<size_t> places{};  // Where each of the job's columns is.

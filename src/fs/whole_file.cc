@@ -1,11 +1,12 @@
-#include "tusk/file_system.h"
+#include "fs/whole_file.h"
 
 #include "base/strings.h"
-#include "tusk/error.h"
+#include "tusk/file_system.h"
 
 namespace tusk {
 
-std::string ReadWholeFile(Text name, uint64_t most) {
+Text ReadWholeFileInto(Text name, uint64_t most,
+                       const std::function<char*(size_t size)>& allocate) {
   const Location location = Resolve(name);
   const std::optional<FileStatus> file = location.file_system->Stat(location.path);
   if (!file || file->type != FileType::kFile) {
@@ -15,10 +16,14 @@ std::string ReadWholeFile(Text name, uint64_t most) {
     throw Error(ErrorCode::kLimit, "read", name,
                 Concat("it must fit in memory, and only ", FormatBytes(most), " is allowed"));
   }
+  char* const bytes = allocate(file->size);
+  return {bytes, location.file_system->Open(*file, 0)->Fill(bytes, file->size)};
+}
+
+std::string ReadWholeFile(Text name, uint64_t most) {
   std::string bytes;
-  bytes.reserve(file->size + Line::kPadding);  // So that padding it makes no copy.
-  bytes.resize(file->size);
-  bytes.resize(location.file_system->Open(*file, 0)->Fill(bytes.data(), bytes.size()));
+  const auto allocate = [&bytes](size_t size) { return bytes.append(size, '\0').data(); };
+  bytes.resize(ReadWholeFileInto(name, most, allocate).size());
   return bytes;
 }
 

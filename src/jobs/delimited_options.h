@@ -18,6 +18,8 @@ inline std::vector<mr::Option> WithDelimitedOptions(std::vector<mr::Option> opti
        {"--header", std::string(property::kHeader), "Each file starts with a header", ""},
        {"--no-header", std::string(property::kNoHeader), "No file has a header", ""},
        {"--decimal-comma", std::string(kDecimalCommaProperty), "Read 1,5 as one and a half", ""},
+       {"--decimal-point", std::string(property::kDecimalPoint),
+        "Between semicolons, read 1.250 as one and a quarter", ""},
        {"--raw", std::string(property::kRawFields),
         "Keep spaces after separators, and the ' of '=A1", ""}});
   return options;

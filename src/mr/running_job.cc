@@ -4,10 +4,10 @@
 
 #include "base/parallel.h"
 #include "base/strings.h"
+#include "fs/whole_file.h"
 #include "mr/formats/file_split.h"
 #include "mr/formats/table_formats.h"
 #include "tusk/error.h"
-#include "tusk/file_system.h"
 
 namespace tusk::mr {
 namespace {
@@ -31,7 +31,9 @@ RunningJob::RunningJob(const JobPlan& plan, const detail::JobKernels& kernels)
       input(WithTableInput(NewInputFormat(plan.config), plan.config, this->kernels)),
       output(NewOutputFormat(plan.config, plan.output)) {
   for (const auto& [name, path] : plan.side_files) {
-    (side_files_[name] = ReadWholeFile(path, settings.memory)).append(Line::kPadding, '\0');
+    side_files_[name] = ReadWholeFileInto(path, settings.memory, [this](size_t size) {
+      return side_file_buffers_.emplace_back(size).data();
+    });
   }
 }
 
@@ -41,7 +43,7 @@ Text RunningJob::SideFile(Text name) const {
     throw Error(ErrorCode::kUsage,
                 Concat("the job has no side file named ", Quote(name), "; call AddSideFile"));
   }
-  return Text(found->second).substr(0, found->second.size() - Line::kPadding);
+  return found->second;
 }
 
 const void* RunningJob::Shared(const detail::SharedType& type, void* context) {

@@ -45,7 +45,8 @@ class RunningJob {
   std::atomic<bool> failed = false;  // Set once a task has failed.
 
  private:
-  std::map<std::string, std::string, std::less<>> side_files_;
+  std::vector<detail::Buffer> side_file_buffers_;
+  std::map<std::string, Text, std::less<>> side_files_;
   std::recursive_mutex shared_mutex_;  // Guards shared_. Making one object may need another.
   std::map<Text, std::shared_ptr<const void>> shared_;
   std::mutex mutex_;  // Guards tally_.

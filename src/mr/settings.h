@@ -37,6 +37,7 @@ inline constexpr Text kLazyOutput = "tusk.output.lazy";
 inline constexpr Text kFieldSeparator = "tusk.fields.separator";
 inline constexpr Text kHeader = "tusk.fields.header";
 inline constexpr Text kNoHeader = "tusk.fields.no-header";
+inline constexpr Text kDecimalPoint = "tusk.fields.decimal-point";
 inline constexpr Text kRawFields = "tusk.fields.raw";
 inline constexpr Text kColumnNames = "tusk.fields.names";  // A list of all that a row has.
 // With a mapper's number after it: a list of only those that it needs, as in DelimitedOptions.

@@ -93,6 +93,12 @@ size_t IndexRows(const Dialect& dialect, bool at_end, InputBlock& block, uint64_
   return begins[count];
 }
 
+bool MayGroupThousands(Text number) {
+  number = Trim(number);
+  const Halves halves = Cut(number.substr(number.starts_with('-') ? 1 : 0), '.');
+  return halves.tail.size() == 3 && halves.head.size() - 1 < 3 && !halves.head.starts_with('0');
+}
+
 bool NeedsApostrophe(Text text) {
   text.remove_prefix(std::min(text.find_first_not_of('\''), text.size()));
   return !text.empty() && Text("=+-@\t\r").find(text.front()) != Text::npos &&

@@ -13,6 +13,7 @@ struct DelimitedOptions {
   std::optional<char> separator{};
   std::optional<bool> has_header{};
   bool is_raw = false;  // Keeps padding, and apostrophes before formulas.
+  bool has_decimal_points = false;
   // The name of each column that a row has, in their usual order. It may be "family:qualifier", or
   // empty if it has none.
   std::vector<std::string> names{};
@@ -39,6 +40,12 @@ struct FileLayout {
 
 // From the start of a file, which is in `head`. Throws if the layout is in doubt.
 FileLayout FindLayout(Text path, const DelimitedOptions& options, bool at_end, InputBlock& head);
+
+// Whether the number is such as 1.250.
+bool MayGroupThousands(Text number);
+// Follows such a number in a message, if its file's dialect doubts points.
+inline constexpr Text kDoubtfulPoint =
+    " may have a point between thousands; remove those, or give --decimal-point";
 
 // Whether a spreadsheet would run the text as a formula, once any apostrophes before it had gone.
 bool NeedsApostrophe(Text text);

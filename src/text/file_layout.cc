@@ -19,7 +19,7 @@ constexpr size_t kSampleRows = 50;
 struct SampleRow {
   std::vector<std::string> fields;
   size_t end = 0;  // Within the text.
-  // Of the fields after the first: those with a space before them, and texts without.
+  // Of the fields after the first: those with a space before them, and unquoted texts without.
   size_t padded = 0;
   size_t unpadded = 0;
 };
@@ -46,13 +46,20 @@ Sample TakeSample(const Dialect& dialect, bool at_end, InputBlock& head) {
     for (size_t field = 1; field < fields.size(); ++field) {
       if (fields.AsWritten(field).starts_with(' ')) {
         ++taken.padded;
-      } else if (!taken.fields[field].empty() && !IsNumber(taken.fields[field])) {
+      } else if (!fields.AsWritten(field).starts_with('"') && !taken.fields[field].empty() &&
+                 !IsNumber(taken.fields[field])) {
         ++taken.unpadded;
       }
     }
     taken.end = rows.begins[i + 1];
   }
   return sample;
+}
+
+bool HasDecimalPoint(const SampleRow& row) {
+  return std::ranges::any_of(row.fields, [](const std::string& field) {
+    return field.find('.') != Text::npos && ParseDouble(field) && !MayGroupThousands(field);
+  });
 }
 
 size_t FilledWidth(const SampleRow& row) {
@@ -161,6 +168,8 @@ class LayoutFinder {
     dialect_.has_guards = dialect_.has_quotes && !options_.is_raw;
     dialect_.has_padding = dialect_.has_guards && std::ranges::any_of(data, &SampleRow::padded) &&
                            std::ranges::none_of(data, &SampleRow::unpadded);
+    dialect_.doubts_points = dialect_.separator == ';' && !options_.has_decimal_points &&
+                             std::ranges::none_of(data, HasDecimalPoint);
     options_.lists_all ? PlaceAll(header, data) : PlaceWanted(header, data);
     dialect_.needed = 1 + (dialect_.places.empty() ? 0 : std::ranges::max(dialect_.places));
     const size_t data_start = whole.size() - text.size() + (header == nullptr ? 0 : header->end);

@@ -155,6 +155,23 @@ def test_reads_and_writes_decimal_commas(tusk):
     ]
 
 
+def test_doubts_a_point_that_may_group_thousands(tusk):
+    command = ["query", "R=r.csv", "res:sum(R1)"]
+    write("r.csv", "a;800\nb;1.250\n")
+    assert "--decimal-point" in tusk.fails(*command)
+    assert "--decimal-point" in tusk.fails(
+        "import", "r.csv", "table:t", "--columns", "KEY,f:n:float"
+    )
+    assert tusk(*command, "--decimal-point") == b"801.250\n"
+    write("r.csv", "a;0.5\nb;1.250\n")
+    assert tusk(*command) == b"1.750\n"
+
+
+def test_drops_spaces_after_separators(tusk):
+    write("r.csv", '1, a, 2\n2,"b, c", 3\n3, "d\ne", 4\n')
+    assert query(tusk, "R=r.csv", "res:R1") == [["a"], ["b, c"], ['"d\\ne"']]
+
+
 def test_a_selection_guards_those_after_it(tusk):
     text = b"007|1\n7|2\nNA|3\n|4\n"
     assert query(tusk, "R=-", "select:R0,ne,NA", "select:R0,eq,7", "res:R1", stdin=text) == [

@@ -210,6 +210,19 @@ TEST_F(JobApi, FilesBetweenJobsIgnoreTheOptionsForTheUsersFiles) {
   EXPECT_TRUE(std::filesystem::is_empty(folder.Path("scratch")));
 }
 
+TEST_F(JobApi, FilesBetweenJobsMayStartWithAnyMark) {
+  struct Sort {
+    using Mapper = CopyLine;
+    using Reducer = mr::IdentityReducer<Text, Text>;
+  };
+  const mr::ScratchFolder scratch(config);
+  for (const std::string mark : {"\xef\xbb\xbf", "\xff\xfe"}) {
+    mr::Job<Sort>(config).AddInput(folder.Write("in", "\xff\xff\n" + mark)).Run(scratch.Path(mark));
+    mr::Job<Sort>(config).AddInput(scratch.Path(mark)).Run(folder.Path(mark));
+    EXPECT_THAT(folder.Parts(mark), ElementsAre(mark + "\t\t\n\xff\xff\t\t\n"));
+  }
+}
+
 TEST_F(JobApi, TotalOrderBalancesItsParts) {
   struct Job : CountNumbers {
     using Partitioner = mr::TotalOrder;

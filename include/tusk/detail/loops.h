@@ -94,12 +94,23 @@ void RunReducer(ReduceTask& task) {
   reducer.Cleanup(context);
 }
 
+// Wide totals are not in the hash table's entries, so finding them has not fetched them.
+[[gnu::always_inline]] inline void FetchLaterTotal(char* const* totals, size_t index, size_t count,
+                                                   size_t width) {
+  constexpr size_t kAhead = 24;
+  if (width <= kWidestInEntry || index + kAhead >= count || totals[index + kAhead] == nullptr)
+    return;
+  __builtin_prefetch(totals[index + kAhead]);
+  __builtin_prefetch(totals[index + kAhead] + width - 1);
+}
+
 template <class Fold, class Value>
 void RunFold(const JobKernels& /*kernels*/, char* const* totals, const char* values, size_t count) {
   using Codec = mr::Codec<Value>;
   constexpr uint32_t kWidth = Codec::kWidth;
   std::forward_list<std::string> unused;
   for (size_t i = 0; i < count; ++i) {
+    FetchLaterTotal(totals, i, count, kWidth);
     InPlace out{totals[i]};
     if (out.at == nullptr) continue;
     auto total = DecodeItem<Value>({out.at, kWidth}, unused);
@@ -114,6 +125,7 @@ void RunPackedFold(const JobKernels& kernels, char* const* totals, const char* v
   const Fold fold(*kernels.config);
   const size_t width = kernels.map_output.value_width;
   for (size_t i = 0; i < count; ++i) {
+    FetchLaterTotal(totals, i, count, width);
     if (totals[i] != nullptr) fold.Combine(totals[i], mr::Packed{values + i * width});
   }
 }

@@ -130,6 +130,9 @@ struct MapperKernel {
   void (*scan)(const Config& config, Scan& scan) = nullptr;  // Only if it reads a table's rows.
 };
 
+// The widest total that a fold's hash table keeps beside its key.
+inline constexpr size_t kWidestInEntry = 24;
+
 // All that the engine knows about a job's code.
 struct JobKernels {
   std::string name;  // The same in every process that loads this code.

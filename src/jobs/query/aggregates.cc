@@ -11,14 +11,16 @@ using detail::Store;
 // A digit for each result.
 constexpr Text kFunctionsProperty = "tusk.query.functions";
 
+// These two are used where they lie, at any alignment.
+
 // It has as many decimals as the most precise of its terms.
-struct Sum {
+struct [[gnu::packed, gnu::may_alias]] Sum {
   Int128 digits;
-  uint64_t count : 48;
   int64_t scale : 16;
+  uint64_t count : 48;
 };
 
-struct Extreme {
+struct [[gnu::packed, gnu::may_alias]] Extreme {
   Decimal number;
   uint64_t position;  // Of equal numbers, the first is kept.
 };
@@ -37,26 +39,29 @@ Int128 Shifted(Int128 digits, int64_t places) {
   return digits;
 }
 
-void Add(char* slot, Sum next) {
-  auto total = Load<Sum>(slot);
-  if (total.scale != next.scale) [[unlikely]] {
-    total.digits = Shifted(total.digits, next.scale - total.scale);
-    next.digits = Shifted(next.digits, total.scale - next.scale);
-    if (next.scale > total.scale) total.scale = next.scale;
-  }
-  __int128_t digits = 0;
-  if (__builtin_add_overflow(total.digits, next.digits, &digits)) ThrowOverflow();
-  total.digits = digits;
+void AddDigits(Sum& total, Int128 digits) {
+  __int128_t sum = 0;
+  if (__builtin_add_overflow(total.digits, digits, &sum)) ThrowOverflow();
+  total.digits = sum;
+}
+
+[[gnu::noinline]] void AddRescaled(Sum& total, Sum next) {
+  total.digits = Shifted(total.digits, next.scale - total.scale);
+  next.digits = Shifted(next.digits, total.scale - next.scale);
+  if (next.scale > total.scale) total.scale = next.scale;
+  AddDigits(total, next.digits);
+}
+
+void Add(Sum& total, const Sum& next) {
   total.count += next.count;
-  Store(slot, total);
+  total.scale == next.scale ? AddDigits(total, next.digits) : AddRescaled(total, next);
 }
 
 // `wanted` is 1 for the greatest, and -1 for the least.
-void Keep(char* slot, const Extreme& next, int wanted) {
-  const auto held = Load<Extreme>(slot);
+void Keep(Extreme& held, const Extreme& next, int wanted) {
   if (next.number.empty()) return;
   const int order = held.number.empty() ? wanted : Compare(next.number, held.number);
-  if (order == wanted || (order == 0 && next.position < held.position)) Store(slot, next);
+  if (order == wanted || (order == 0 && next.position < held.position)) held = next;
 }
 
 // In hundredths, rounded half away from zero.
@@ -94,11 +99,21 @@ void Aggregates::Start(const Query& query, const Tuple& tuple, char* totals) con
       continue;
     }
     const Decimal& number = tuple.numbers[column];
+    // The number was just stored in halves, and one load of both would stall.
+    auto low = static_cast<uint64_t>(number.digits);
+    asm("" : "+r"(low));
+    char* const slot = totals + offset;
+    Store(slot, low);
+    Store(slot + sizeof low, static_cast<int64_t>(number.digits >> 64));
     if (function <= Function::kAverage) {
-      Store(totals + offset,
-            Sum{number.digits, number.empty() ? 0U : 1U, static_cast<int16_t>(number.scale)});
+      const uint64_t count = number.empty() ? 0 : 1;
+      Store(slot + sizeof(Int128), count << 16 | static_cast<uint16_t>(number.scale));
     } else {
-      Store(totals + offset, Extreme{number, tuple.positions[query.columns[column].side]});
+      int32_t scale = number.scale;
+      asm("" : "+r"(scale));
+      Store(slot + offsetof(Decimal, scale), scale);
+      Store(slot + offsetof(Decimal, spelling), number.spelling);
+      Store(slot + offsetof(Extreme, position), tuple.positions[query.columns[column].side]);
     }
   }
 }
@@ -109,9 +124,11 @@ void Aggregates::Combine(char* totals, mr::Packed next) const {
     if (function <= Function::kCount) {
       Store(slot, Load<uint64_t>(slot) + Load<uint64_t>(next.bytes + offset));
     } else if (function <= Function::kAverage) {
-      Add(slot, Load<Sum>(next.bytes + offset));
+      Add(*reinterpret_cast<Sum*>(slot), *reinterpret_cast<const Sum*>(next.bytes + offset));
     } else {
-      Keep(slot, Load<Extreme>(next.bytes + offset), function == Function::kGreatest ? 1 : -1);
+      Keep(*reinterpret_cast<Extreme*>(slot),
+           *reinterpret_cast<const Extreme*>(next.bytes + offset),
+           function == Function::kGreatest ? 1 : -1);
     }
   }
 }
@@ -128,7 +145,8 @@ void Aggregates::Print(const char* totals, char point, mr::TextBuilder& out) con
     } else if (const auto sum = Load<Sum>(totals + offset); sum.count > 0) {
       function == Function::kAverage
           ? PrintFixed(Average(sum), 2, point, out)
-          : PrintFixed(Shifted(sum.digits, -sum.scale), std::max<int>(sum.scale, 0), point, out);
+          : PrintFixed(Shifted(sum.digits, -sum.scale), std::max(static_cast<int>(sum.scale), 0),
+                       point, out);
     }
   }
 }

@@ -2,10 +2,6 @@
 
 #include <algorithm>
 
-#include "base/strings.h"
-#include "jobs/tables/column_spec.h"
-#include "tusk/error.h"
-
 namespace tusk::jobs::query {
 namespace {
 
@@ -13,7 +9,8 @@ constexpr size_t kLongestNumber = 200;
 constexpr size_t kLongestExponent = 3;
 
 Text TakeDigits(Text& text) {
-  const Text digits = text.substr(0, text.find_first_not_of("0123456789"));
+  const Text digits(text.begin(),
+                    std::ranges::find_if(text, [](char c) { return c < '0' || c > '9'; }));
   text.remove_prefix(digits.size());
   return digits;
 }
@@ -97,16 +94,6 @@ Parsed ParseDecimal(Text text, char point, Decimal& number) {
                      static_cast<uint8_t>(whole.size()), static_cast<uint8_t>(decimals.size()),
                      static_cast<uint8_t>(exponent.size())};
   return Parsed::kNumberOrEmpty;
-}
-
-std::string DescribeBadNumber(Text label, Text text, Parsed parsed, char point) {
-  const std::string what = Concat(Quote(text), " in ", label);
-  if (parsed == Parsed::kTooLong)
-    return Concat(what, " has more than ", Decimal::kMostDigits, " digits, or 3 in its exponent");
-  Decimal other;
-  const bool is_other_style =
-      ParseDecimal(text, point == '.' ? ',' : '.', other) == Parsed::kNumberOrEmpty;
-  return Concat(what, " is not a number", is_other_style ? DecimalCommaAdvice(point == ',') : "");
 }
 
 bool ShiftLeft(Int128& digits, int places) {

@@ -9,9 +9,9 @@
 
 namespace tusk::jobs::query {
 
-using Int128 [[gnu::aligned(8)]] = __int128_t;
+using Int128 = __int128_t;
 
-struct Spelling {
+struct [[gnu::packed]] Spelling {
   static constexpr uint8_t kMinus = 1;
   static constexpr uint8_t kPlus = 2;
   static constexpr uint8_t kPoint = 4;
@@ -25,7 +25,7 @@ struct Spelling {
 };
 
 // digits / 10^scale. All zeros is no number, as an empty field is.
-struct Decimal {
+struct [[gnu::packed, gnu::may_alias]] Decimal {
   static constexpr int kMostDigits = 38;
 
   Int128 digits = 0;
@@ -40,44 +40,56 @@ enum class Parsed : uint8_t { kNumberOrEmpty, kNotANumber, kTooLong };
 // Takes a sign, an exponent, and spaces around it all. `point` is the decimal mark.
 Parsed ParseDecimal(Text text, char point, Decimal& number);
 
-// The same for a padded text. It reads most numbers with no loop, and no branch on their length.
+// Digits with at most one point among them.
+struct DigitRun {
+  uint64_t value = 0;
+  uint64_t count = 0;
+  uint64_t decimals = 0;
+  uint64_t points = 0;
+  uint64_t faults = 0;
+
+  // Takes from 1 to 8 more bytes, with no branch on what they are.
+  [[gnu::always_inline]] void Append(const char* text, size_t size, char point) {
+    // The last digit goes in the top byte, and then those before the point move up to cover it.
+    const uint64_t bytes = (detail::Load<uint64_t>(text) ^ detail::kEightZeros) << 8 * (8 - size);
+    const uint64_t found = detail::BytesEqualTo(bytes, static_cast<char>(point ^ '0'));
+    const uint64_t has_point = found != 0 ? 1 : 0;
+    const uint64_t moved = (found ^ (found - 1)) & -has_point;
+    uint64_t digits = (bytes << 8 & moved) | (bytes & ~moved);
+    faults |= (digits | (digits + 0x7676767676767676)) & 0x8080808080808080;
+    digits = digits * (10 << 8 | 1) >> 8 & 0x00ff00ff00ff00ff;
+    digits = digits * (100 << 16 | 1) >> 16 & 0x0000ffff0000ffff;
+    static constexpr std::array<uint32_t, 9> kPowers = {
+        1, 10, 100, 1000, 10'000, 100'000, 1'000'000, 10'000'000, 100'000'000};
+    value = value * kPowers[size - has_point] + (digits * (uint64_t{10'000} << 32 | 1) >> 32);
+    count += size - has_point;
+    decimals += points * size + 7 - std::countr_zero(found | uint64_t{1} << 63) / 8;
+    points += has_point;
+  }
+};
+
+// The same for a padded text, and quicker for the usual kinds of number.
 [[gnu::always_inline]] inline Parsed ParsePaddedDecimal(Text text, char point, Decimal& number) {
-  using Wide = __uint128_t;
-  using Bytes = char __attribute__((vector_size(16)));
-  const size_t minus = text.data()[0] == '-' ? 1 : 0;
+  constexpr size_t kLongestRun = 19;
+  const uint64_t minus = text.data()[0] == '-' ? 1 : 0;
   const size_t size = text.size() - minus;
-  if (size - 1 >= 16) [[unlikely]] {
+  if (size - 1 >= kLongestRun) [[unlikely]] {
     return ParseDecimal(text, point, number);
   }
-  // The last digit goes in the top byte, and then those before the point move up to cover it.
-  const Wide aligned = std::bit_cast<Wide>(detail::Load<Bytes>(text.data() + minus) ^ '0')
-                       << 8 * (16 - size);
-  const auto points =
-      std::bit_cast<Wide>(std::bit_cast<Bytes>(aligned) == static_cast<char>(point ^ '0'));
-  const size_t has_point = points != 0 ? 1 : 0;
-  const Wide covered = (points ^ (points - 1)) & -Wide{has_point};
-  const Wide moved = covered << 7 | covered;
-  const Wide digits = (aligned << 8 & moved) | (aligned & ~moved);
-  const auto bits = [](uint64_t mask) {
-    return (mask & 0x0101010101010101) * 0x0101010101010101 >> 56;
-  };
-  const size_t decimals =
-      (16 - bits(static_cast<uint64_t>(moved)) - bits(static_cast<uint64_t>(moved >> 64))) % 16;
-  uint64_t magnitude = 0;
-  if (!detail::JoinDigits(static_cast<uint64_t>(digits), static_cast<uint64_t>(digits >> 64),
-                          magnitude) ||
-      size == has_point) [[unlikely]] {
+  DigitRun run;
+  run.Append(text.data() + minus, std::min<size_t>(size, 8), point);
+  for (size_t at = 8; at < size; at += 8)
+    run.Append(text.data() + minus + at, std::min<size_t>(size - at, 8), point);
+  if (run.faults != 0 || run.points > 1 || run.count == 0) [[unlikely]] {
     return ParseDecimal(text, point, number);
   }
-  number = {static_cast<int64_t>((magnitude ^ -minus) + minus),
-            static_cast<int32_t>(decimals),
-            {static_cast<uint8_t>(minus * Spelling::kMinus | has_point * Spelling::kPoint),
-             static_cast<uint8_t>(size - has_point - decimals), static_cast<uint8_t>(decimals), 0}};
+  number.digits = (Int128{run.value} ^ -Int128{minus}) + minus;
+  const uint64_t marks = minus * Spelling::kMinus | run.points * Spelling::kPoint;
+  number.scale = static_cast<int32_t>(run.decimals);
+  number.spelling = std::bit_cast<Spelling>(
+      static_cast<uint32_t>(marks | (run.count - run.decimals) << 8 | run.decimals << 16));
   return Parsed::kNumberOrEmpty;
 }
-
-// `label` names the column that the text is in.
-std::string DescribeBadNumber(Text label, Text text, Parsed parsed, char point);
 
 int CompareRescaled(const Decimal& a, const Decimal& b);
 

@@ -60,12 +60,20 @@ class Probing : public Next {
       : Next(plan, context), plan_(plan), prober_(plan, context) {}
 
   void Take(Tuple& tuple, typename Next::Context& context) {
-    if (!prober_.Aim(tuple.cells.data())) return Next::Take(tuple, context);
-    const auto pair = [&](Text held) {
-      tuple.UnpackCarried(plan_.held_side, held);
-      Next::Take(tuple, context);
-    };
-    if (!prober_.ForEachMatch(pair) && plan_.query.keeps_unmatched) pair(nothing_.view());
+    if (prober_.index() == nullptr) return Next::Take(tuple, context);
+    if (prober_.Add(tuple)) Flush(tuple, context);
+  }
+
+  void Flush(Tuple& tuple, typename Next::Context& context) {
+    prober_.Flush([&](Text key, uint64_t hash, Text streamed) {
+      tuple.UnpackCarried(plan_.streamed_side, streamed);
+      const auto pair = [&](Text held) {
+        tuple.UnpackCarried(plan_.held_side, held);
+        Next::Take(tuple, context);
+      };
+      if (!prober_.index()->ForEachMatch(key, hash, pair) && plan_.query.keeps_unmatched)
+        pair(nothing_.view());
+    });
   }
 
  private:
@@ -77,7 +85,7 @@ class Probing : public Next {
 template <class Step>
 struct FromJoin : StepMapper<Step, mr::LineMapper<typename Step::Key, typename Step::Value>> {
   void Map(Line line, typename FromJoin::Context& context) const {
-    auto& [plan, tuple, step] = this->state();
+    auto& [plan, tuple, step, split] = this->state();
     Text rest = line.text;
     for (size_t i = 0; i < plan.query.join_keys[kR].size(); ++i) TakeField(rest);
     for (const size_t side : {kR, kS}) tuple.UnpackCarried(side, rest);

@@ -33,14 +33,11 @@ class JoinStep {
     return std::ranges::any_of(keys_, [&](size_t column) { return tuple.cells[column].empty(); });
   }
 
-  void Write(char kind, const Tuple& tuple, MapContext& context, Text held = {}) const {
+  void Write(char kind, const Tuple& tuple, MapContext& context) const {
     context.Build([&](mr::TextBuilder& key) { Pack(tuple.cells.data(), keys_, key); },
                   [&](mr::TextBuilder& value) {
                     value.Append(kind);
                     tuple.PackCarried(value);
-                    if (kind != kPaired) return;
-                    value.Append(kDivider);
-                    value.Append(held);
                   });
   }
 
@@ -55,6 +52,7 @@ struct HoldRow : JoinStep {
   void Take(const Tuple& tuple, MapContext& context) const {
     if (!HasEmptyKey(tuple)) Write(kHeld, tuple, context);
   }
+  static void Flush(const Tuple& /*tuple*/, MapContext& /*context*/) {}
 };
 
 class StreamRow : public JoinStep {
@@ -66,12 +64,26 @@ class StreamRow : public JoinStep {
   static size_t Side(const Plan& plan) { return plan.streamed_side; }
 
   void Take(const Tuple& tuple, MapContext& context) {
-    bool may_match = !HasEmptyKey(tuple);
-    if (may_match && prober_.Aim(tuple.cells.data())) {
-      if (prober_.ForEachMatch([&](Text held) { Write(kPaired, tuple, context, held); })) return;
-      may_match = false;
-    }
-    if (may_match || keeps_unmatched_) Write(kStreamed, tuple, context);
+    if (!keeps_unmatched_ && HasEmptyKey(tuple)) return;
+    if (prober_.index() == nullptr) return Write(kStreamed, tuple, context);
+    if (prober_.Add(tuple)) Flush(tuple, context);
+  }
+
+  void Flush(const Tuple& /*tuple*/, MapContext& context) {
+    prober_.Flush([&](Text key, uint64_t hash, Text streamed) {
+      const auto write = [&](std::optional<Text> held) {
+        context.Build(key, [&](mr::TextBuilder& value) {
+          value.Append(held ? kPaired : kStreamed);
+          value.Append(streamed);
+          if (!held) return;
+          value.Append(kDivider);
+          value.Append(*held);
+        });
+      };
+      const JoinIndex& index = *prober_.index();
+      if (!index.IsResident(hash) || (!index.ForEachMatch(key, hash, write) && keeps_unmatched_))
+        write({});
+    });
   }
 
  private:

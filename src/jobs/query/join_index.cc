@@ -28,12 +28,14 @@ void JoinIndex::Build(const Config& config, const std::function<Text(Text name)>
   };
   size_t keys = 1;
   for_each_key([&keys](Text /*key*/, size_t /*offset*/) { ++keys; });
-  slots_.resize(std::bit_ceil(2 * keys));
-  shift_ = std::countl_zero(slots_.size() - 1);
+  const size_t slots = std::bit_ceil(2 * keys);
+  memory_ = detail::Buffer::Zeroed(slots * sizeof(uint64_t));
+  slots_ = memory_.as<uint64_t>();
+  shift_ = std::countl_zero(slots - 1);
   for_each_key([this](Text key, size_t offset) {
     const uint64_t hash = HashKey(key);
     size_t slot = hash >> shift_;
-    while (slots_[slot] != 0) slot = (slot + 1) & (slots_.size() - 1);
+    while (slots_[slot] != 0) slot = After(slot);
     slots_[slot] = TagOf(hash) << kOffsetBits | (offset + 1);
   });
 }

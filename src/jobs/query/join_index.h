@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "jobs/query/packed_fields.h"
-#include "jobs/query/plan.h"
+#include "jobs/query/tuple.h"
+#include "tusk/detail/loops.h"
 
 namespace tusk::jobs::query {
 
@@ -31,13 +31,26 @@ class JoinIndex {
     return (resident_ >> PartitionOf(hash, partitions_) & 1) != 0;
   }
 
+  // Each starts to fetch what ForEachMatch will read. The second needs what the first fetches.
+  // GCC would drop a call that does nothing else.
+  [[gnu::always_inline]] void FetchSlot(uint64_t hash) const {
+    __builtin_prefetch(slots_ + (hash >> shift_));
+  }
+  [[gnu::always_inline]] void FetchLine(uint64_t hash) const {
+    const size_t slot = FindSlot(hash >> shift_, hash);
+    if (slots_[slot] == 0) return;
+    const char* const line = files_[PartitionOf(hash, partitions_)].data() + OffsetAt(slot);
+    __builtin_prefetch(line);
+    __builtin_prefetch(line + 64);
+  }
+
   // Calls `visit` with what each row of that key carries, in order, and returns whether there was
   // one.
   bool ForEachMatch(Text key, uint64_t hash, const auto& visit) const {
     const Text file = files_[PartitionOf(hash, partitions_)];
-    for (size_t slot = hash >> shift_; slots_[slot] != 0; slot = (slot + 1) & (slots_.size() - 1)) {
-      if (slots_[slot] >> kOffsetBits != TagOf(hash)) continue;
-      const size_t offset = (slots_[slot] & kOffsetMask) - 1;
+    for (size_t slot = FindSlot(hash >> shift_, hash); slots_[slot] != 0;
+         slot = FindSlot(After(slot), hash)) {
+      const size_t offset = OffsetAt(slot);
       if (!HasKey(file.substr(offset), key)) continue;
       for (Text rest = file.substr(offset); HasKey(rest, key);) {
         const Halves line = Cut(rest.substr(key.size() + 1), '\n');
@@ -56,7 +69,16 @@ class JoinIndex {
   // It has the bits that choose the partition, so a slot with an equal tag is of the same file.
   static uint64_t TagOf(uint64_t hash) { return hash << kOffsetBits >> kOffsetBits; }
   static bool HasKey(Text line, Text key) {
-    return line.size() > key.size() && line[key.size()] == kDivider && line.starts_with(key);
+    return line.size() > key.size() && line[key.size()] == kDivider &&
+           detail::EqualPadded(line.substr(0, key.size()), key);
+  }
+
+  size_t After(size_t slot) const { return (slot + 1) & UINT64_MAX >> shift_; }
+  size_t OffsetAt(size_t slot) const { return (slots_[slot] & kOffsetMask) - 1; }
+  // The first from `slot` on that is empty, or has the hash's tag.
+  size_t FindSlot(size_t slot, uint64_t hash) const {
+    while (slots_[slot] != 0 && slots_[slot] >> kOffsetBits != TagOf(hash)) slot = After(slot);
+    return slot;
   }
 
   void Build(const Config& config, const std::function<Text(Text name)>& side_file);
@@ -64,11 +86,12 @@ class JoinIndex {
   uint64_t resident_ = 0;
   uint32_t partitions_ = 1;
   std::vector<Text> files_;
-  std::vector<uint64_t> slots_;  // A tag, and the offset of the key's first line plus one.
+  detail::Buffer memory_;
+  uint64_t* slots_ = nullptr;  // A tag, and the offset of the key's first line plus one.
   int shift_ = 0;
 };
 
-// Looks up rows of the streamed side.
+// Looks up rows of the streamed side, some at a time, so that their waits for memory overlap.
 class Prober {
  public:
   Prober(const Plan& plan, auto& context)
@@ -77,24 +100,47 @@ class Prober {
                    ? nullptr
                    : &context.template Shared<JoinIndex>()) {}
 
-  // Returns false if the row's partition is not resident.
-  bool Aim(const Text* cells) {
-    if (index_ == nullptr) return false;
-    key_.Clear();
-    Pack(cells, keys_, key_);
-    hash_ = HashKey(key_.view());
-    return index_->IsResident(hash_);
+  // Null unless this is a hash join.
+  const JoinIndex* index() const { return index_; }
+
+  // Returns whether it is time to flush.
+  bool Add(const Tuple& tuple) {
+    Waiting& row = waiting_[count_++];
+    const size_t begin = bytes_.size();
+    Pack(tuple.cells.data(), keys_, bytes_);
+    row.key_end = bytes_.size();
+    tuple.PackCarried(bytes_);
+    row.end = bytes_.size();
+    row.hash = HashKey(bytes_.view().substr(begin, row.key_end - begin));
+    index_->FetchSlot(row.hash);
+    constexpr size_t kMostBytes = 64 << 10;
+    return count_ == waiting_.size() || row.end > kMostBytes;
   }
 
-  bool ForEachMatch(const auto& visit) const {
-    return index_->ForEachMatch(key_.view(), hash_, visit);
+  // Calls `visit` with each row's key, its hash, and what it carries, in order.
+  void Flush(const auto& visit) {
+    const std::span rows(waiting_.data(), std::exchange(count_, 0));
+    for (const Waiting& row : rows) index_->FetchLine(row.hash);
+    for (const char* at = bytes_.data(); const Waiting& row : rows) {
+      const Text key(at, bytes_.data() + row.key_end);
+      at = bytes_.data() + row.end;
+      visit(key, row.hash, Text(key.end(), at));
+    }
+    bytes_.Clear();
   }
 
  private:
+  struct Waiting {
+    size_t key_end;
+    size_t end;
+    uint64_t hash;
+  };
+
   const Columns& keys_;
   const JoinIndex* index_;
-  mr::TextBuilder key_;
-  uint64_t hash_ = 0;
+  mr::TextBuilder bytes_;
+  std::array<Waiting, 32> waiting_{};
+  size_t count_ = 0;
 };
 
 }  // namespace tusk::jobs::query

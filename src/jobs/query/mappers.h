@@ -6,6 +6,7 @@
 //   Step(const Plan&, Context&);
 //   static size_t Side(const Plan&);     the input that it takes
 //   void Take(Tuple&, Context&);
+//   void Flush(Tuple&, Context&);        writes whatever it has held back
 
 #include <memory>
 
@@ -27,21 +28,27 @@ class StepMapper : public Base {
  protected:
   struct State {
     explicit State(Context& context)
-        : plan(context.config()), tuple(plan, Step::Side(plan)), step(plan, context) {}
+        : plan(context.config()),
+          tuple(plan, Step::Side(plan)),
+          step(plan, context),
+          split(context.task_index()) {}
 
     Plan plan;
     Tuple tuple;
     Step step;
+    uint64_t split;
   };
 
   State& state() const { return *state_; }
 
-  [[gnu::always_inline]] void Take(Tuple::Verdict verdict, Context& context) const {
+  [[gnu::always_inline]] void Take(Tuple::Verdict verdict, uint64_t place, Context& context) const {
     Tuple& tuple = state_->tuple;
     if (verdict == Tuple::Verdict::kBad) context.BadRecord(tuple.fault());
-    if (verdict != Tuple::Verdict::kKept) return;
-    if (tuple.needs_position()) tuple.set_origin(context.origin());
-    state_->step.Take(tuple, context);
+    if (verdict == Tuple::Verdict::kKept) {
+      if (tuple.needs_position()) tuple.set_position(state_->split, place);
+      state_->step.Take(tuple, context);
+    }
+    if (context.ends_batch()) state_->step.Flush(tuple, context);
   }
 
  private:
@@ -51,7 +58,7 @@ class StepMapper : public Base {
 template <class Step>
 struct FromFile : StepMapper<Step, mr::LineMapper<typename Step::Key, typename Step::Value>> {
   void Map(Line line, typename FromFile::Context& context) const {
-    this->Take(this->state().tuple.Read(line.text, context.dialect()), context);
+    this->Take(this->state().tuple.Read(line.text, context.dialect()), line.offset, context);
   }
 };
 
@@ -59,7 +66,7 @@ struct FromFile : StepMapper<Step, mr::LineMapper<typename Step::Key, typename S
 template <class Step>
 struct FromTable : StepMapper<Step, mr::TableMapper<typename Step::Key, typename Step::Value>> {
   void Map(const Row& row, typename FromTable::Context& context) const {
-    this->Take(this->state().tuple.Read(row), context);
+    this->Take(this->state().tuple.Read(row), context.origin().line, context);
   }
 };
 

@@ -19,11 +19,16 @@ using Sixteen = uint8_t __attribute__((vector_size(16)));
 
 // Ones in the first `count` bytes.
 inline Sixteen FirstBytes(size_t count) {
-  constexpr Sixteen kPlaces = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-  return kPlaces < static_cast<uint8_t>(std::min<size_t>(count, 16));
+  static constexpr std::array<uint64_t, 4> kOnesThenZeros = {UINT64_MAX, UINT64_MAX, 0, 0};
+  return detail::Load<Sixteen>(reinterpret_cast<const char*>(&kOnesThenZeros) + 16 -
+                               std::min<size_t>(count, 16));
 }
 
-inline bool AnyIsSet(Sixteen bytes) { return std::bit_cast<__uint128_t>(bytes) != 0; }
+inline bool AnyIsSet(Sixteen bytes) {
+  using Halves = uint64_t __attribute__((vector_size(16)));
+  const auto halves = std::bit_cast<Halves>(bytes);
+  return (halves[0] | halves[1]) != 0;
+}
 
 void PackEscaping(const Text* cells, std::span<const size_t> columns, mr::TextBuilder& out);
 
@@ -53,9 +58,16 @@ void PackEscaping(const Text* cells, std::span<const size_t> columns, mr::TextBu
   out.set_end(to - 1);
 }
 
-// Takes the first field, still escaped, and any tab after it.
+// Takes the first field of a padded text, still escaped, and any tab after it.
 inline Text TakeField(Text& packed) {
-  const Text field = packed.substr(0, packed.find('\t'));
+  size_t size = 0;
+  for (; size < packed.size(); size += 8) {
+    const uint64_t tabs = detail::BytesEqualTo(detail::Load<uint64_t>(packed.data() + size), '\t');
+    if (tabs == 0) continue;
+    size += std::countr_zero(tabs) / 8;
+    break;
+  }
+  const Text field = packed.substr(0, size);
   packed.remove_prefix(std::min(field.size() + 1, packed.size()));
   return field;
 }

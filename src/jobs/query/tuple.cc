@@ -3,10 +3,25 @@
 #include <algorithm>
 
 #include "base/strings.h"
+#include "text/delimited.h"
 #include "tusk/cells.h"
 #include "tusk/error.h"
 
 namespace tusk::jobs::query {
+namespace {
+
+[[gnu::noinline]] std::string DescribeBadNumber(Text label, Text text, Parsed parsed, char point) {
+  const std::string what = Concat(Quote(text), " in ", label);
+  if (parsed == Parsed::kNumberOrEmpty) return Concat(what, kDoubtfulPoint);
+  if (parsed == Parsed::kTooLong)
+    return Concat(what, " has more than ", Decimal::kMostDigits, " digits, or 3 in its exponent");
+  Decimal other;
+  const bool is_other_style =
+      ParseDecimal(text, point == '.' ? ',' : '.', other) == Parsed::kNumberOrEmpty;
+  return Concat(what, " is not a number", is_other_style ? DecimalCommaAdvice(point == ',') : "");
+}
+
+}  // namespace
 
 std::vector<std::string> SourcesOf(const Query& query, size_t side) {
   std::vector<std::string> sources;
@@ -37,10 +52,14 @@ Tuple::Verdict Tuple::Read(Text line, const Dialect& dialect) {
   if (!fields_.Split(line, dialect, dialect.needed)) return Refuse(std::string(Fields::kBadQuote));
   const size_t size = fields_.size();
   const bool fits = size == dialect.width && dialect.needed <= dialect.columns;
-  if (!fits || Trim(fields_[0]).empty()) [[unlikely]] {
+  const auto first = static_cast<uint8_t>(line.data()[line.data()[0] == '"' ? 1 : 0]);
+  const bool may_be_blank =
+      first <= '"' || first == static_cast<uint8_t>(dialect.separator) || line.empty();
+  if (!fits || may_be_blank) [[unlikely]] {
     if (fields_.Split(line, dialect) && fields_.AreBlank()) return Verdict::kDropped;
     if (!fits) return RefuseShape(dialect, size);
   }
+  doubts_points_ = dialect.doubts_points;
   const size_t* place = dialect.places.data();
   for (const size_t column : columns_) cells[column] = fields_[*place++];
   return Finish();
@@ -83,7 +102,8 @@ Tuple::Verdict Tuple::Read(const Row& row) {
 [[gnu::always_inline]] inline bool Tuple::ReadNumber(size_t column, Decimal& number) {
   const char point = plan_.query.point;
   const Parsed parsed = ParsePaddedDecimal(cells[column], point, number);
-  if (parsed == Parsed::kNumberOrEmpty) [[likely]] {
+  if (parsed == Parsed::kNumberOrEmpty && !(doubts_points_ && MayGroupThousands(cells[column])))
+      [[likely]] {
     return true;
   }
   Refuse(DescribeBadNumber(plan_.query.columns[column].label, cells[column], parsed, point));
@@ -114,14 +134,8 @@ Tuple::Verdict Tuple::Refuse(std::string fault) {
   return Verdict::kBad;
 }
 
-void Tuple::set_origin(const mr::Origin& origin) {
-  // A piece has no more records than bytes, so this rises however the split was cut.
-  constexpr int kPlaceBits = 40;
-  const uint64_t place = origin.piece + origin.line;
-  if (place >> kPlaceBits != 0 || origin.split >> (63 - kPlaceBits) != 0)
-    throw Error(ErrorCode::kLimit,
-                "min and max need files under 1 TiB, and under 8 million splits");
-  positions[side_] = origin.split << kPlaceBits | place;
+void Tuple::ThrowTooFar() {
+  throw Error(ErrorCode::kLimit, "min and max need files under 1 TiB, and under 8 million splits");
 }
 
 void Tuple::PackPosition(mr::TextBuilder& out) const {
@@ -132,7 +146,8 @@ void Tuple::PackPosition(mr::TextBuilder& out) const {
 void Tuple::UnpackCarried(size_t side, Text& packed) {
   for (const size_t column : plan_.carried[side]) {
     cells[column] = Unescape(TakeField(packed), unescaped_[column]);
-    if (plan_.query.columns[column].is_number) ReadNumber(column, numbers[column]);
+    if (plan_.query.columns[column].is_number)
+      ParsePaddedDecimal(cells[column], plan_.query.point, numbers[column]);
   }
   if (plan_.needs_position[side]) positions[side] = ParseInt(TakeField(packed)).value_or(0);
 }

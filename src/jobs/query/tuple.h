@@ -33,13 +33,19 @@ class Tuple {
   void UnpackCarried(size_t side, Text& packed);
 
   bool needs_position() const { return plan_.needs_position[side_]; }
-  void set_origin(const mr::Origin& origin);
+  // `place` rises through the split.
+  void set_position(uint64_t split, uint64_t place) {
+    constexpr int kPlaceBits = 40;
+    if ((place >> kPlaceBits | split >> (63 - kPlaceBits)) != 0) ThrowTooFar();
+    positions[side_] = split << kPlaceBits | place;
+  }
 
   std::vector<Text> cells;              // Each is padded.
   std::vector<Decimal> numbers;         // Only of the columns that are numbers.
   std::array<uint64_t, 2> positions{};  // They rise through each input.
 
  private:
+  [[noreturn]] static void ThrowTooFar();
   Verdict Finish();
   bool ReadNumber(size_t column, Decimal& number);
   Verdict Refuse(std::string fault);
@@ -53,6 +59,7 @@ class Tuple {
   std::vector<Selection> selections_;
 
   Fields fields_;
+  bool doubts_points_ = false;
   std::optional<ColumnPicker> picker_;
   mr::TextBuilder copies_;
   std::vector<std::string> unescaped_;

@@ -7,7 +7,7 @@
 #include "mr/formats.h"
 #include "table/encoding.h"
 #include "table/schema.h"
-#include "tusk/fields.h"
+#include "text/delimited.h"
 #include "tusk/table_job.h"
 
 namespace tusk::jobs {
@@ -78,6 +78,10 @@ class ParseRow : public mr::LineMapper<Text, Text> {
     if (Trim(bytes).empty()) {
       bytes = {};
     } else if (EncodeValue(bytes, type, decimal_comma_, room)) {
+      if (context.dialect().doubts_points && MayGroupThousands(bytes)) {
+        context.BadRecord(Concat(Quote(bytes), " in ", columns_[column].name(), kDoubtfulPoint));
+        return false;
+      }
       bytes = {room, SizeOf(type)};
     } else {
       context.BadRecord(DescribeMisfit(columns_[column], bytes));

@@ -120,6 +120,7 @@ class DelimitedInput final : public FileInput {
       throw Error(ErrorCode::kUsage, "give only one of --header and --no-header");
     if (has_header || has_none) options_.has_header = has_header;
     options_.is_raw = config.GetBool(property::kRawFields, false);
+    options_.has_decimal_points = config.GetBool(property::kDecimalPoint, false);
     options_.lists_all = config.Has(property::kColumnNames);
     options_.names = GetList(config, property::kColumnNames);
   }

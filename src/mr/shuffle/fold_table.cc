@@ -52,7 +52,9 @@ Text LongKeyAt(uint64_t address) {
 
 FoldTable::FoldTable(const detail::JobKernels& kernels)
     : kernels_(kernels),
-      entry_size_(sizeof(Key) + (size_t{kernels.map_output.value_width} + 7) / 8 * 8) {}
+      value_size_((size_t{kernels.map_output.value_width} + 7) / 8 * 8),
+      is_wide_(value_size_ > detail::kWidestInEntry),
+      entry_size_(sizeof(Key) + (is_wide_ ? sizeof(char*) : value_size_)) {}
 
 uint64_t FoldTable::Hash(Key key) {
   return key.high >= kLongTag ? key.high << 8 : HashShort(key.low, key.high);
@@ -64,7 +66,7 @@ size_t FoldTable::SlotsFor(size_t records) const {
 
 size_t FoldTable::MemoryToAdd(const Records& records) const {
   const size_t slots = slots_ + (WouldGrow(records.count) ? SlotsFor(records.count) : 0);
-  return slots * entry_size_ + long_keys_memory_ + records.keys.Footprint(records.count);
+  return slots * entry_size_ + long_keys_.memory() + wide_values_.memory() + records.Footprint();
 }
 
 void FoldTable::Grow(size_t slots) {
@@ -89,6 +91,7 @@ void FoldTable::Add(const Records& records) {
   records.keys.width == kVariable ? HashKeys<false>(records) : HashKeys<true>(records);
   const size_t strays = FindStrays(records.count);
   for (size_t i = 0; i < strays; ++i) totals_[strays_[i]] = FindOrInsert(records, strays_[i]);
+  if (is_wide_) FollowToWideValues(records.count);
   if (records.values.width > 0)
     kernels_.fold(kernels_, totals_.data(), records.values.data, records.count);
 }
@@ -143,6 +146,12 @@ size_t FoldTable::FindStrays(size_t count) {
   return strays;
 }
 
+void FoldTable::FollowToWideValues(size_t count) {
+  for (size_t i = 0; i < count; ++i) {
+    if (totals_[i] != nullptr) totals_[i] = Load<char*>(totals_[i]);
+  }
+}
+
 inline char* FoldTable::FindOrInsert(const Records& records, size_t index) {
   const Key key = keys_[index];
   for (char* entry = totals_[index] - sizeof(Key);;) {
@@ -165,23 +174,30 @@ inline char* FoldTable::FindOrInsert(const Records& records, size_t index) {
   if (key.high >= kLongTag) key.low = std::bit_cast<uint64_t>(Keep(records.keys[index]));
   const Text value = records.values[index];
   Store(entry, key);
-  for (size_t at = 0; at < value.size(); at += 8) {
-    Store(entry + sizeof(Key) + at, Load<uint64_t>(value.data() + at));
-  }
+  char* const total = is_wide_ ? wide_values_.Allocate(value_size_) : entry + sizeof(Key);
+  if (is_wide_) Store(entry + sizeof(Key), total);
+  for (size_t at = 0; at < value.size(); at += 8)
+    Store(total + at, Load<uint64_t>(value.data() + at));
   ++size_;
   return nullptr;
 }
 
-const char* FoldTable::Keep(Text key) {
-  const size_t size = sizeof(uint32_t) + key.size();
-  if (long_keys_.empty() || long_keys_used_ + size > long_keys_.back().capacity()) {
+char* FoldTable::Arena::Allocate(size_t size) {
+  if (buffers_.empty() || used_ + size > buffers_.back().capacity()) {
     constexpr size_t kSmallest = 4096;
-    long_keys_.emplace_back(std::max({size, kSmallest, long_keys_memory_ / 4}));
-    long_keys_memory_ += long_keys_.back().capacity();
-    long_keys_used_ = 0;
+    constexpr size_t kHugePage = size_t{2} << 20;
+    const size_t capacity = std::max({size, kSmallest, memory_ / 4});
+    const size_t huge_pages = (capacity + detail::kPadding + kHugePage - 1) / kHugePage;
+    buffers_.emplace_back(memory_ < kHugePage / 2 ? capacity
+                                                  : huge_pages * kHugePage - detail::kPadding);
+    memory_ += buffers_.back().capacity();
+    used_ = 0;
   }
-  char* const stored = long_keys_.back().data() + long_keys_used_;
-  long_keys_used_ += size;
+  return buffers_.back().data() + std::exchange(used_, used_ + size);
+}
+
+const char* FoldTable::Keep(Text key) {
+  char* const stored = long_keys_.Allocate(sizeof(uint32_t) + key.size());
   Store(stored, static_cast<uint32_t>(key.size()));
   key.copy(stored + sizeof(uint32_t), key.size());
   return stored;
@@ -196,16 +212,19 @@ void FoldTable::Drain(detail::RecordBuilder& out, size_t batch_size,
   for (size_t slot = 0; slot < slots_; ++slot) {
     const char* const entry = entries.data() + slot * entry_size_;
     const auto key = Load<Key>(entry);
+    if (is_wide_ && slot + kPrefetchDistance < slots_)
+      __builtin_prefetch(Load<char*>(entry + kPrefetchDistance * entry_size_ + sizeof(Key)));
     if (key.high == 0) continue;
     out.Append(key.high >= kLongTag ? LongKeyAt(key.low) : Text(entry, (key.high >> 56) - 1),
-               {entry + sizeof(Key), value_width});
+               {is_wide_ ? Load<char*>(entry + sizeof(Key)) : entry + sizeof(Key), value_width});
     if (out.view().Footprint() + out.count >= batch_size) on_full();
   }
   out.keys.bytes().set_padded_source({});
   out.values.bytes().set_padded_source({});
   entries_ = {};
-  long_keys_.clear();
-  slots_ = size_ = long_keys_memory_ = 0;
+  long_keys_ = {};
+  wide_values_ = {};
+  slots_ = size_ = 0;
 }
 
 }  // namespace tusk::mr

@@ -9,7 +9,7 @@
 namespace tusk::mr {
 
 // Folds the values of equal keys together as a mapper writes them. It is an open-addressing table,
-// with keys of up to 15 bytes inside their entries. One thread uses it.
+// with short keys and narrow values inside their entries. One thread uses it.
 class FoldTable {
  public:
   static constexpr size_t kMostRecords = detail::Task::kDrainRecords;
@@ -36,26 +36,40 @@ class FoldTable {
     uint64_t high;
   };
 
+  // Memory that does not move.
+  class Arena {
+   public:
+    char* Allocate(size_t size);
+    size_t memory() const { return memory_; }
+
+   private:
+    std::vector<detail::Buffer> buffers_;
+    size_t used_ = 0;  // Of the last buffer.
+    size_t memory_ = 0;
+  };
+
   static uint64_t Hash(Key key);
   size_t SlotsFor(size_t records) const;
   void Grow(size_t slots);
   template <bool kFixedWidth>
   void HashKeys(const detail::Records& records);
   size_t FindStrays(size_t count);
+  void FollowToWideValues(size_t count);
   char* FindOrInsert(const detail::Records& records, size_t index);
   char* Insert(char* entry, Key key, const detail::Records& records, size_t index);
   const char* Keep(Text key);
 
   const detail::JobKernels& kernels_;
+  const size_t value_size_;
+  const bool is_wide_;  // If so, an entry has its value's address, and empty slots cost little.
   const size_t entry_size_;
   detail::Buffer entries_;
   size_t slots_ = 0;
   int shift_ = 64;  // A hash's top bits choose its slot, so growing moves entries in order.
   size_t size_ = 0;
 
-  std::vector<detail::Buffer> long_keys_;
-  size_t long_keys_used_ = 0;  // Of the last buffer.
-  size_t long_keys_memory_ = 0;
+  Arena long_keys_;
+  Arena wide_values_;
 
   // For the batch in hand.
   std::array<Key, kMostRecords> keys_{};
