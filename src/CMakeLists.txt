@@ -2,10 +2,11 @@
 
 add_library(tusk_base STATIC
   base/buffer.cc base/config.cc base/error.cc base/interrupt.cc base/log.cc base/machine.cc
-  base/numbers.cc base/old_names.cc base/parallel.cc base/process.cc base/records.cc base/simd.cc
-  base/streams.cc base/strings.cc)
+  base/numbers.cc base/old_names.cc base/parallel.cc base/process.cc base/proto.cc base/records.cc
+  base/simd.cc base/socket.cc base/streams.cc base/strings.cc)
 target_include_directories(tusk_base PUBLIC ${PROJECT_SOURCE_DIR}/include .)
-target_include_directories(tusk_base SYSTEM PUBLIC ${HWY_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIRS})
+target_include_directories(tusk_base SYSTEM PUBLIC ${HWY_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIRS}
+  PRIVATE ${PROTOZERO})
 target_link_libraries(tusk_base PUBLIC Threads::Threads PRIVATE FastFloat::fast_float)
 # Otherwise GCC copies Highway's tables to the stack at each use, and sorts six times slower.
 # Its AddressSanitizer then mistakes those tables for locals that have gone out of scope.
@@ -21,12 +22,17 @@ target_link_libraries(tusk_text PUBLIC tusk_base
   PkgConfig::ZSTD)
 
 add_library(tusk_fs STATIC
-  fs/file_system.cc fs/find_files.cc fs/whole_file.cc
+  fs/file_system.cc fs/find_files.cc fs/site.cc fs/whole_file.cc
+  fs/cluster/chunked_input.cc fs/cluster/cluster_file_system.cc fs/cluster/failover.cc
+  fs/hdfs/datanodes.cc fs/hdfs/file_reader.cc fs/hdfs/file_writer.cc fs/hdfs/hdfs_file_system.cc
+  fs/hdfs/keeper.cc fs/hdfs/namenode.cc fs/hdfs/pipeline.cc fs/hdfs/rpc.cc
+  fs/webhdfs/http.cc fs/webhdfs/webhdfs_file_system.cc
   fs/local/archive.cc fs/local/descriptor.cc fs/local/file_writer.cc fs/local/local_file_system.cc
   fs/local/owned_folder.cc fs/local/pipes.cc fs/local/scratch_file.cc fs/local/staging.cc
   fs/local/status.cc fs/embedded/embedded_file_system.cc fs/embedded/entry.cc fs/embedded/store.cc)
-target_include_directories(tusk_fs SYSTEM PRIVATE ${ARCHIVE_INCLUDE_DIRS})
-target_link_libraries(tusk_fs PUBLIC tusk_base PRIVATE ${CMAKE_DL_LIBS})
+target_include_directories(tusk_fs SYSTEM PRIVATE ${ARCHIVE_INCLUDE_DIRS} ${CURL_INCLUDE_DIRS})
+target_link_libraries(tusk_fs PUBLIC tusk_base
+  PRIVATE nlohmann_json::nlohmann_json PkgConfig::ISAL PkgConfig::PUGIXML ${CMAKE_DL_LIBS})
 
 add_library(tusk_table STATIC
   table/cells.cc table/default_store.cc table/filter.cc table/filter_arguments.cc
@@ -47,9 +53,12 @@ add_library(tusk_mr STATIC
   mr/formats/part_encoding.cc mr/formats/table_input.cc mr/formats/table_output.cc
   mr/formats/tera_input.cc
   mr/local/local_runner.cc mr/local/map_phase.cc mr/local/reduce_phase.cc
+  mr/remote/messages.cc mr/remote/tasks.cc
+  mr/yarn/pipes.cc mr/yarn/pipes_task.cc mr/yarn/runtime.cc mr/yarn/submission.cc
+  mr/yarn/yarn_runner.cc
   mr/shuffle/fold_table.cc mr/shuffle/range_cutter.cc mr/shuffle/run.cc mr/shuffle/shuffle.cc
   mr/shuffle/sorter.cc)
-target_link_libraries(tusk_mr PUBLIC tusk_table)
+target_link_libraries(tusk_mr PUBLIC tusk_table PRIVATE PkgConfig::NETTLE)
 
 add_library(tusk_jobs STATIC
   jobs/dedup.cc jobs/grep.cc jobs/maxtemp.cc jobs/sort.cc jobs/terasort.cc jobs/wordcount.cc
@@ -80,6 +89,6 @@ add_library(tusk_cli STATIC
   cli/hbase/ruby.cc cli/hbase/schema_commands.cc cli/hbase/shell.cc cli/hbase/tools.cc
   cli/hbase/value.cc cli/hbase/write_commands.cc prelude.cc)
 target_compile_definitions(tusk_cli PRIVATE TUSK_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tusk_cli PUBLIC tusk_jobs PRIVATE PkgConfig::PUGIXML ${MRUBY} ${CMAKE_DL_LIBS})
+target_link_libraries(tusk_cli PUBLIC tusk_jobs PRIVATE ${MRUBY} ${CMAKE_DL_LIBS})
 
 tusk_add_command(tusk cli/main.cc)

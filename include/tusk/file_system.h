@@ -59,13 +59,14 @@ struct CreateOptions {
   bool overwrite = false;
   // Lets the file be seen while it is written, where that is quicker.
   bool in_place = false;
-  uint16_t replication = 1;
-  uint64_t block_size = uint64_t{128} << 20;
+  uint16_t replication = 0;  // Each is zero for the file system's own choice.
+  uint64_t block_size = 0;
 };
 
 struct Capacity {
   uint64_t total = 0;
   uint64_t available = 0;
+  std::optional<uint64_t> used{};  // By a cluster's blocks.
 };
 
 // A hidden folder that becomes its target in one step, or is removed with this object.
@@ -135,6 +136,8 @@ Location Resolve(Text name);
 
 // The bytes of a plain file, named as for Resolve. Throws kLimit if there are more than `most`.
 std::string ReadWholeFile(Text name, uint64_t most = UINT64_MAX);
+// The file appears whole, and replaces none.
+void WriteWholeFile(Text name, Text bytes);
 
 Text BaseName(Text path);
 std::string JoinPath(Text folder, Text name);

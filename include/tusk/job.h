@@ -127,9 +127,10 @@ int Main(int argc, char** argv, const Usage& usage = {}) {
   return Main(argc, argv, RunOnce<Definition>, usage);
 }
 
-// A private folder under --scratch for the outputs between chained jobs. It is removed with this
-// object or, if the process is killed, by the next one made. Files in it are always read as lines
-// with tabs: the options that describe the user's own input and output do not apply.
+// A private folder under --scratch, or on the cluster for YARN, for the outputs between chained
+// jobs. It is removed with this object or, if the process is killed, by the next one made. Files in
+// it are always read as lines with tabs: the options that describe the user's own input and output
+// do not apply.
 class ScratchFolder {
  public:
   explicit ScratchFolder(const Config& config);

@@ -10,6 +10,7 @@
 #include "cli/run_source.h"
 #include "jobs/jobs.h"
 #include "mr/command_line.h"
+#include "mr/yarn/yarn.h"
 #include "tusk/error.h"
 
 namespace tusk::cli {
@@ -41,7 +42,8 @@ constexpr std::array kVerbs = {
 };
 
 std::string Overview() {
-  std::string text = "tusk runs MapReduce jobs on this machine's cores.\n\n";
+  std::string text =
+      "tusk runs MapReduce jobs on this machine's cores, or on a Hadoop cluster.\n\n";
   for (const Verb& verb : kVerbs) {
     text +=
         Concat("  tusk ", verb.name, std::string(10 - verb.name.size(), ' '), verb.synopsis, "\n");
@@ -52,6 +54,7 @@ std::string Overview() {
 int Dispatch(std::vector<char*> arguments) {
   if (arguments.empty()) throw Error(ErrorCode::kUsage, "give a command, such as wordcount");
   const Text first = arguments.front();
+  if (first == mr::kTaskOption) return mr::RunPipesTask();
   // Options may come before the verb too.
   const auto last =
       first.starts_with('-') || first == "help" ? arguments.end() : arguments.begin() + 1;

@@ -6,12 +6,48 @@
 
 #include "base/machine.h"
 #include "base/strings.h"
+#include "fs/cluster/cluster_file_system.h"
 #include "fs/embedded/embedded_file_system.h"
 #include "fs/local/local_file_system.h"
 #include "fs/local/status.h"
 #include "fs/paths.h"
+#include "fs/site.h"
 
 namespace tusk {
+namespace {
+
+FileSystem& ServerAt(const Uri& uri) {
+  if (uri.scheme == "hdfs" && ListHas(Environment("TUSK_EMBEDDED_HOSTS"), ',', uri.authority))
+    return EmbeddedFileSystem();
+  static std::mutex mutex;
+  static std::map<std::string, std::unique_ptr<FileSystem>> clusters;
+  const std::lock_guard lock(mutex);
+  std::unique_ptr<FileSystem>& cluster = clusters[Concat(uri.scheme, ":", uri.authority)];
+  if (cluster) return *cluster;
+  cluster = uri.scheme == "hdfs" ? OpenHdfs(uri.authority, Site())
+                                 : OpenWebHdfs(uri.authority, uri.scheme == "swebhdfs", Site());
+  return *cluster;
+}
+
+bool NamesServer(const Uri& uri) {
+  return ListHas("hdfs webhdfs swebhdfs", ' ', uri.scheme) && !uri.authority.empty();
+}
+
+FileSystem& DefaultFileSystem() {
+  const std::string name = Site().Get(kDefaultFileSystem);
+  const std::optional<Uri> uri = ParseUri(Trim(name));
+  const bool names_server = uri && NamesServer(*uri);
+  // With no cluster, only -fs can have named another.
+  if (!ClusterIsConfigured() && (!names_server || uri->authority == kEmbeddedHost))
+    return EmbeddedFileSystem();
+  if (names_server) return ServerAt(*uri);
+  throw Error(
+      ErrorCode::kUnsupported, "use", "hdfs:///",
+      Concat(kDefaultFileSystem, " in HADOOP_CONF_DIR is ", Quote(name),
+             ", and not hdfs://HOST or webhdfs://HOST; unset that to use the embedded store"));
+}
+
+}  // namespace
 
 std::optional<Uri> ParseUri(Text name) {
   const auto [scheme, rest, found] = Cut(name, ':');
@@ -20,6 +56,16 @@ std::optional<Uri> ParseUri(Text name) {
   if (!rest.starts_with("//")) return Uri{.scheme = scheme, .authority = {}, .path = rest};
   const Text authority = Cut(rest.substr(2), '/').head;
   return Uri{.scheme = scheme, .authority = authority, .path = rest.substr(2 + authority.size())};
+}
+
+std::string EscapeInUrl(Text text) {
+  std::string escaped;
+  for (const char byte : text) {
+    const bool is_plain =
+        (byte > 0 && std::isalnum(byte) != 0) || Text("-._~/").find(byte) != Text::npos;
+    escaped += is_plain ? std::string(1, byte) : Concat("%", AsciiUppercase(HexByte(byte)));
+  }
+  return escaped;
 }
 
 std::string NormalPath(Text path) {
@@ -42,6 +88,7 @@ std::string HadoopUser() {
 std::string HadoopHome() { return NormalPath("/user/" + HadoopUser()); }
 
 std::string QualifiedName(const Location& file) {
+  if (AsCluster(file.file_system) != nullptr) return file.file_system->Name(file.path);
   const bool is_local = file.file_system == &LocalFileSystem();
   return Concat(is_local ? "file:" : Concat("hdfs://", kEmbeddedHost), file.path);
 }
@@ -64,24 +111,14 @@ Location Resolve(Text name) {
   if (uri->scheme == "file" && uri->authority.empty()) {
     return {&local, uri->path.empty() ? "/" : std::string(uri->path)};
   }
-  if (uri->scheme != "hdfs") {
+  if (uri->scheme != "hdfs" && !NamesServer(*uri)) {
     if (local.Stat(Concat(uri->scheme, ":"))) return {&local, std::string(name)};
-    throw Error(ErrorCode::kUnsupported, "use", name,
-                "a path must be local, file:///absolute/path or hdfs:///absolute/path");
+    throw Error(
+        ErrorCode::kUnsupported, "use", name,
+        "a path must be local, or start with file:///, hdfs://, webhdfs://HOST or swebhdfs://HOST");
   }
-  if (uri->authority.empty() && ClusterIsConfigured()) {
-    throw Error(ErrorCode::kUnsupported, "use", name,
-                "HADOOP_CONF_DIR names a cluster, and this tusk cannot reach one; unset it to use "
-                "the embedded store");
-  }
-  if (!uri->authority.empty() &&
-      !ListHas(Environment("TUSK_EMBEDDED_HOSTS"), ',', uri->authority)) {
-    throw Error(ErrorCode::kUnsupported, "use", name,
-                Concat("this tusk cannot reach a server; if you mean the embedded store, write "
-                       "hdfs:///, or add ",
-                       Escape(uri->authority), " to TUSK_EMBEDDED_HOSTS"));
-  }
-  return {&EmbeddedFileSystem(), uri->path.empty() ? HadoopHome() : NormalPath(uri->path)};
+  return {uri->authority.empty() ? &DefaultFileSystem() : &ServerAt(*uri),
+          uri->path.empty() ? HadoopHome() : NormalPath(uri->path)};
 }
 
 Text BaseName(Text path) { return path.substr(path.rfind('/') + 1); }

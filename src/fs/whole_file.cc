@@ -27,4 +27,11 @@ std::string ReadWholeFile(Text name, uint64_t most) {
   return bytes;
 }
 
+void WriteWholeFile(Text name, Text bytes) {
+  const Location location = Resolve(name);
+  const std::unique_ptr<OutputStream> file = location.file_system->Create(location.path);
+  file->Write(bytes);
+  file->Close();
+}
+
 }  // namespace tusk

@@ -9,8 +9,9 @@
 #include "base/interrupt.h"
 #include "base/log.h"
 #include "base/strings.h"
+#include "fs/site.h"
 #include "mr/command_line.h"
-#include "mr/formats.h"
+#include "mr/running_job.h"
 #include "tusk/job.h"
 
 namespace tusk::mr {
@@ -33,7 +34,7 @@ std::vector<Option> WithCommonOptions(std::vector<Option> options) {
   add("--threads", property::kThreads, "Use N threads (default: one for each core)", "N");
   add("--memory", property::kMemory, "Spill past this, such as 4G (default: half)", "SIZE");
   add("--scratch", property::kScratch, "Spill here (default: $TMPDIR or /var/tmp)", "DIR");
-  add("--on", property::kRunner, "Where the tasks run (default: local)", "RUNNER");
+  add("--on", property::kRunner, "local or yarn (default: as the cluster is configured)", "RUNNER");
   add("--quiet", property::kQuiet, "Show no progress and no counters");
   return options;
 }
@@ -146,7 +147,9 @@ int Main(int argc, char** argv, void (*driver)(const Arguments& arguments), cons
   return ReportFailures(argv[0], [&] {
     const std::vector<Option> options = WithCommonOptions(usage.options);
     if (const std::optional<Arguments> arguments = Parse(argc, argv, options, usage)) {
+      OverrideSite(arguments->config);
       // A chain of jobs would otherwise learn only at its end that it cannot write.
+      ChooseRunner(arguments->config).Check(arguments->inputs, arguments->output);
       NewOutputFormat(arguments->config, arguments->output)->Check(arguments->inputs);
       driver(*arguments);
     } else {

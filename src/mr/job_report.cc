@@ -47,11 +47,13 @@ void ReportAsHadoop(RunningJob& job, const std::function<void()>& run,
   const auto say = [&job](Text message, Text source = "mapreduce.Job") {
     if (!job.settings.quiet) LogAsHadoop(LogLevel::kInfo, source, message);
   };
-  const std::string id = job.plan.config.Get(property::kJobId);
+  const std::string& id = job.id;
   const bool reduces = job.kernels.reduce != nullptr;
   say(Concat("number of splits:", job.plan.splits.size()), "mapreduce.JobSubmitter");
-  say(Concat("Running job: ", id));
-  say(" map 0% reduce 0%");
+  if (!job.settings.is_on_yarn) {
+    say(Concat("Running job: ", id));
+    say(" map 0% reduce 0%");
+  }
   if (!job.settings.quiet) job.progress.Show(Progress::Style::kHadoop);
   try {
     RunAndCommit(job, run, commit);

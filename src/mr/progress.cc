@@ -29,6 +29,11 @@ void Progress::StartPhase(Text name, uint64_t total) {
   done_ = 0;
 }
 
+float Progress::share() {
+  const std::lock_guard lock(mutex_);
+  return total_ == 0 ? 0 : std::min(1.0F, static_cast<float>(done_) / static_cast<float>(total_));
+}
+
 void Progress::Report(Style style) {
   const bool as_bar = style == Style::kBar;
   constexpr Text kClearLine = "\r\x1b[K";

@@ -27,6 +27,8 @@ class Progress {
   // `name` is a literal. A `total` of zero is unknown, and the work done is shown as bytes.
   void StartPhase(Text name, uint64_t total);
   void Advance(uint64_t amount) { done_.fetch_add(amount, std::memory_order_relaxed); }
+  // Of the phase, from 0 to 1.
+  float share();
 
  private:
   void Report(Style style);

@@ -9,28 +9,21 @@
 #include "base/interrupt.h"
 #include "base/machine.h"
 #include "base/strings.h"
+#include "fs/paths.h"
 #include "mr/job_report.h"
 #include "mr/local/local_runner.h"
 #include "mr/range_sample.h"
 #include "mr/scratch_folder.h"
+#include "mr/yarn/yarn.h"
 #include "tusk/job.h"
 
 namespace tusk::mr {
 namespace {
 
 std::map<std::string, const JobRunner*>& Runners() {
-  static std::map<std::string, const JobRunner*> runners = {{"local", &LocalRunner()}};
+  static std::map<std::string, const JobRunner*> runners = {{"local", &LocalRunner()},
+                                                            {"yarn", &YarnRunner()}};
   return runners;
-}
-
-const JobRunner& ChooseRunner(const Config& config) {
-  const std::string name = config.Get(property::kRunner, "local");
-  const auto found = Runners().find(name);
-  if (found == Runners().end()) {
-    throw Error(ErrorCode::kUnsupported,
-                Concat("this tusk cannot run jobs on ", Quote(name), "; use --on local"));
-  }
-  return *found->second;
 }
 
 std::vector<Split> ListSplits(const detail::JobRequest& request, const InputFormat& format) {
@@ -71,6 +64,16 @@ std::string NewJobId() {
 
 }  // namespace
 
+const JobRunner& ChooseRunner(const Config& config) {
+  const std::string name = RunnerName(config);
+  const auto found = Runners().find(name);
+  if (found == Runners().end()) {
+    throw Error(ErrorCode::kUnsupported, Concat("this tusk cannot run jobs on ", Quote(name),
+                                                "; use --on local or --on yarn"));
+  }
+  return *found->second;
+}
+
 void RegisterJobRunner(Text name, const JobRunner& runner) {
   Runners()[std::string(name)] = &runner;
 }
@@ -104,19 +107,26 @@ mr::Counters detail::RunJob(const JobRequest& request) {
 
   const mr::JobRunner& runner = mr::ChooseRunner(plan.config);
   if (!runner.in_process()) plan.config.Set(mr::property::kSortedRows, "false");
-  mr::RunningJob job(plan, kernels);
   std::vector<std::string> sources;
   for (const JobInput& input : request.inputs) sources.push_back(input.path);
+  // The input of teragen is a number.
+  const bool reads_paths =
+      !plan.config.Get(mr::property::kInputFormat).ends_with("RangeInputFormat");
+  runner.Check(reads_paths ? sources : std::vector<std::string>(), plan.output);
+  mr::RunningJob job(plan, kernels);
   for (const auto& [name, path] : request.side_files) sources.push_back(path);
   job.output->Check(sources);
   plan.splits = mr::ListSplits(request, *job.input);
   const std::unique_ptr<mr::PendingOutput> output = job.output->Begin();
   plan.workspace = output->workspace();
 
-  plan.config.Set(mr::property::kJobId, mr::NewJobId());
+  job.id = mr::NewJobId();
+  plan.config.Set(mr::property::kJobId, job.id);
   if (!plan.workspace.empty()) {
     plan.config.Set(mr::property::kWorkspace,
-                    "file:" + std::filesystem::absolute(plan.workspace).native());
+                    ParseUri(plan.workspace)
+                        ? plan.workspace
+                        : "file:" + std::filesystem::absolute(plan.workspace).native());
   }
 
   std::optional<mr::ScratchFolder> scratch;  // The report may read a copied pipe again.

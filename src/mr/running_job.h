@@ -41,6 +41,7 @@ class RunningJob {
   const Settings settings;
   const std::unique_ptr<InputFormat> input;
   const std::unique_ptr<OutputFormat> output;
+  std::string id;  // Its runner may give it another than the plan's.
   Progress progress;
   std::atomic<bool> failed = false;  // Set once a task has failed.
 
@@ -62,10 +63,14 @@ class JobRunner {
   JobRunner& operator=(const JobRunner&) = delete;
   virtual ~JobRunner() = default;
 
+  // Throws if its tasks could not reach those.
+  virtual void Check(const std::vector<std::string>& /*inputs*/, Text /*output*/) const {}
   virtual void Run(RunningJob& job) const = 0;
   // Whether its tasks can read what only this process can, such as standard input.
   virtual bool in_process() const = 0;
 };
+
+const JobRunner& ChooseRunner(const Config& config);
 
 // Makes `runner`, which lives as long as the process, the one for `--on name`. Call it before main
 // starts any job.

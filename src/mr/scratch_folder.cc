@@ -5,6 +5,7 @@
 #include <set>
 
 #include "fs/local/owned_folder.h"
+#include "fs/paths.h"
 #include "mr/settings.h"
 #include "tusk/file_system.h"
 #include "tusk/job.h"
@@ -24,16 +25,40 @@ bool IsInScratchFolder(Text path) {
                              [path](Text folder) { return path.starts_with(folder); });
 }
 
+Location ClusterHome() {
+  Location home = Resolve("hdfs://");
+  home.path = JoinPath(home.path, ".tusk");
+  const std::optional<FileStatus> folder = home.file_system->Stat(home.path);
+  if (!folder) home.file_system->MakeFolders(home.path);
+  if (!folder || folder->attributes.mode != 0700)
+    home.file_system->Change(home.path, {.mode = 0700});
+  return home;
+}
+
+std::unique_ptr<StagedFolder> NewClusterScratch() {
+  const Location home = ClusterHome();
+  const std::string never_made = JoinPath(home.path, "scratch");
+  home.file_system->Recover(never_made);
+  return home.file_system->Stage(never_made);
+}
+
 struct ScratchFolder::State {
-  OwnedFolder folder;
+  explicit State(const Settings& settings) {
+    if (settings.is_on_yarn && ClusterIsConfigured()) {
+      on_cluster = NewClusterScratch();
+      return;
+    }
+    const std::string prefix = "tusk-scratch-";
+    MakeLocalFolders(settings.scratch, 0700);
+    OwnedFolder::RemoveAbandoned(settings.scratch, prefix);
+    local.emplace(settings.scratch, prefix, 0700);
+  }
+
+  std::optional<OwnedFolder> local;
+  std::unique_ptr<StagedFolder> on_cluster;
 };
 
-ScratchFolder::ScratchFolder(const Config& config) {
-  const std::string parent = Settings(config).scratch;
-  const std::string prefix = "tusk-scratch-";
-  MakeLocalFolders(parent, 0700);
-  OwnedFolder::RemoveAbandoned(parent, prefix);
-  state_ = new State{OwnedFolder(parent, prefix, 0700)};
+ScratchFolder::ScratchFolder(const Config& config) : state_(new State(Settings(config))) {
   const std::lock_guard lock(open_folders_mutex);
   open_folders.insert(Path(""));
 }
@@ -44,8 +69,15 @@ ScratchFolder::~ScratchFolder() {
   delete state_;
 }
 
-std::string ScratchFolder::Path(Text name) const { return JoinPath(state_->folder.path(), name); }
+std::string ScratchFolder::Path(Text name) const {
+  return JoinPath(state_->local ? state_->local->path() : state_->on_cluster->path(), name);
+}
 
-void ScratchFolder::Remove(Text name) const { RemoveTree(Path(name)); }
+void ScratchFolder::Remove(Text name) const {
+  if (state_->local) return RemoveTree(Path(name));
+  const Location output = Resolve(Path(name));
+  if (output.file_system->Stat(output.path))
+    output.file_system->Remove(output.path, /*recursive=*/true);
+}
 
 }  // namespace tusk::mr

@@ -4,6 +4,7 @@
 
 #include "base/machine.h"
 #include "base/strings.h"
+#include "fs/site.h"
 #include "tusk/bytes.h"
 #include "tusk/error.h"
 
@@ -19,8 +20,17 @@ int64_t GetCount(const Config& config, Text name, Text option, int64_t least, in
   return count;
 }
 
-uint64_t GetMemory(const Config& config) {
-  if (!config.Has(property::kMemory)) return UsableMemory() / 2;
+// What Java leaves of the container. Streaming's programs need some too.
+uint64_t MemoryOnYarn(const Config& config) {
+  constexpr Text kContainer = "mapreduce.map.memory.mb";
+  const uint64_t megabytes =
+      std::max<int64_t>(config.GetInt(kContainer, Site().GetInt(kContainer, 0)), 1024);
+  return ((megabytes << 20) - Settings::kJavaMemory) /
+         (config.Get(property::kRules) == "mapred" ? 2 : 1);
+}
+
+uint64_t GetMemory(const Config& config, bool is_on_yarn) {
+  if (!config.Has(property::kMemory)) return is_on_yarn ? MemoryOnYarn(config) : UsableMemory() / 2;
   const uint64_t memory = config.GetSize(property::kMemory, 0);
   if (memory < (uint64_t{16} << 10)) {
     throw Error(ErrorCode::kUsage, "--memory is too small; give it a unit, as in 512M or 4G");
@@ -81,8 +91,15 @@ Text StockClass(Text name) {
   return name.starts_with("org.apache.hadoop.") ? name.substr(name.rfind('.') + 1) : name;
 }
 
+std::string RunnerName(const Config& config) {
+  if (config.Has(property::kRunner)) return std::string(Trim(config.Get(property::kRunner)));
+  static const std::string usual(Trim(Site().Get(property::kRunner, "local")));
+  return usual;
+}
+
 Settings::Settings(const Config& config)
-    : memory(GetMemory(config)),
+    : is_on_yarn(RunnerName(config) == "yarn"),
+      memory(GetMemory(config, is_on_yarn)),
       threads(GetThreads(config, memory)),
       reducers(GetReducers(config)),
       skip_bad(config.GetBool(property::kSkipBad, false)),

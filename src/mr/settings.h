@@ -67,10 +67,15 @@ inline constexpr Text kIgnoresFolders =
     "mapreduce.input.fileinputformat.input.dir.nonrecursive.ignore.subdirs";
 inline constexpr Text kNeedsTextKeys = "tusk.input.needs-text-keys";
 
+// A private local folder for the tasks' own. In it, kShippedFolder holds files for them.
+inline constexpr Text kJobFolder = "tusk.stream.job-folder";
+
 // The engine sets these, for tasks to read.
 inline constexpr Text kJobId = "mapreduce.job.id";
 inline constexpr Text kWorkspace = "mapreduce.task.output.dir";
 }  // namespace property
+
+inline constexpr Text kShippedFolder = "shipped";
 
 // Whose conventions a job follows in finding and splitting files, naming parts, and logging.
 enum class Rules : uint8_t {
@@ -86,12 +91,17 @@ void SetList(Config& config, Text name, const std::vector<std::string>& items);
 // "TextInputFormat" for that class in any of Hadoop's own packages. Any other name is left whole.
 Text StockClass(Text name);
 
+// Such as "local". A cluster's configuration decides, unless the job's does.
+std::string RunnerName(const Config& config);
+
 // The options that every job takes, checked and with their defaults filled in.
 struct Settings {
   explicit Settings(const Config& config);
 
   static constexpr uint64_t kLongestLine = uint64_t{256} << 20;
+  static constexpr uint64_t kJavaMemory = uint64_t{512} << 20;  // Of each container on YARN.
 
+  bool is_on_yarn;
   uint64_t memory;
   size_t threads;
   uint32_t reducers;

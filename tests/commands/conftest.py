@@ -16,6 +16,8 @@ HADOOP_ENVIRONMENT = {
     "TUSK_EMBEDDED_HOSTS": "localhost:9000",
 }
 
+CLUSTER_STATE = Path(os.environ.get("HADOOP_CONF_DIR", "")).parent
+
 needs_cluster = pytest.mark.skipif(
     "TUSK_TEST_CLUSTER" not in os.environ, reason="needs scripts/test --cluster"
 )
@@ -77,6 +79,14 @@ def tusk(tmp_path, tmp_path_factory, cache, monkeypatch):
     return Tusk(BUILD / "tusk", environment)
 
 
+@pytest.fixture
+def cluster(tusk):
+    """The command, set to use scripts/cluster."""
+    folder = os.environ["HADOOP_CONF_DIR"]
+    settings = {"HADOOP_CONF_DIR": folder, "SSL_CERT_FILE": f"{folder}/certificate.pem"}
+    return Tusk(tusk.program, tusk.environment | HADOOP_ENVIRONMENT | settings)
+
+
 def cluster_address():
     site = Path(os.environ["HADOOP_CONF_DIR"], "core-site.xml").read_text()
     return re.search(r"hdfs://([^<]*)", site)[1]
@@ -111,8 +121,8 @@ def files(folder):
     return {path.name: path.read_bytes() for path in sorted(Path(folder).iterdir())}
 
 
-def wait_until(condition):
-    deadline = time.monotonic() + 30
+def wait_until(condition, seconds=30):
+    deadline = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.005)

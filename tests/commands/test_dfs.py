@@ -11,6 +11,7 @@ import re
 import shlex
 from pathlib import Path
 
+import pytest
 from conftest import (
     HADOOP,
     HADOOP_ENVIRONMENT,
@@ -74,14 +75,30 @@ def test_record_the_answers_of_a_real_hdfs(tmp_path, monkeypatch):
 
 
 def test_every_command_answers_as_hadoop_does(tusk):
+    compare_with_answers(tusk, "hdfs://localhost:9000")
+
+
+@needs_cluster
+@pytest.mark.parametrize("scheme", ["hdfs", "webhdfs"])
+def test_every_command_answers_so_on_a_real_hdfs(cluster, scheme):
+    cluster("hdfs", "dfs", "-rm", "-r", "-f", "/*")
+    compare_with_answers(cluster, f"{scheme}://{cluster_address()}")
+
+
+def compare_with_answers(tusk, root):
     make_local_files()
     *answers, files_afterwards = json.loads(ANSWERS.read_text())
     assert [command for command, *_ in answers] == COMMANDS, "run scripts/test --cluster"
     differences = []
     for command, *expected in answers:
-        words = shlex.split(command)
+        words = shlex.split(command.replace("hdfs://localhost:9000", root))
+        if root.startswith("webhdfs"):
+            words = ["-fs", root, *words]
         result = tusk.run("hdfs", "dfs", *words, stdin=b"piped\n", env=HADOOP_ENVIRONMENT)
-        actual = comparable(result.returncode, result.stdout.decode(), result.stderr)
+        texts = (result.stdout.decode(), result.stderr)
+        actual = comparable(
+            result.returncode, *(t.replace(root, "hdfs://localhost:9000") for t in texts)
+        )
         if actual != expected:
             differences.append(f"{command}\n  Hadoop: {expected}\n  tusk:   {actual}")
     assert not differences, "\n".join(differences)

@@ -1,7 +1,8 @@
 // What every FileSystem must do.
 
+#include "base/machine.h"
+#include "base/strings.h"
 #include "fs/embedded/embedded_file_system.h"
-#include "fs/local/local_file_system.h"
 #include "support/helpers.h"
 #include "tusk/file_system.h"
 
@@ -14,11 +15,17 @@ class FileSystemContract : public ::testing::TestWithParam<Text> {
  protected:
   FileSystemContract()
       : store(OpenEmbeddedFileSystem(folder.Path("home"))),
-        files(GetParam() == "embedded" ? *store : LocalFileSystem()) {
+        files(GetParam() == "embedded" ? *store : *Resolve(Root()).file_system) {
     files.MakeFolders(At(""));
   }
+  ~FileSystemContract() override { files.Remove(folder.Path(""), /*recursive=*/true); }
 
-  // Both kinds of file system can hold the same absolute path.
+  static std::string Root() {
+    if (GetParam() == "local") return "/";
+    return Concat(GetParam(), Resolve("hdfs:///").file_system->Name("/").substr(4));
+  }
+
+  // Every kind of file system can hold the same absolute path.
   std::string At(Text name) const { return JoinPath(folder.Path("root"), name); }
 
   void Put(Text name, Text bytes, const CreateOptions& options = {}) {
@@ -121,7 +128,12 @@ TEST_P(FileSystemContract, AStagedFolderIsPublishedOnceAndCanBeReplaced) {
   EXPECT_THAT(Names(), ElementsAre("out"));
 }
 
-INSTANTIATE_TEST_SUITE_P(All, FileSystemContract, ::testing::Values("local", "embedded"),
+std::vector<Text> EveryKind() {
+  if (Environment("TUSK_TEST_CLUSTER").empty()) return {"local", "embedded"};
+  return {"hdfs", "webhdfs", "swebhdfs"};
+}
+
+INSTANTIATE_TEST_SUITE_P(All, FileSystemContract, ::testing::ValuesIn(EveryKind()),
                          [](const auto& test) { return std::string(test.param); });
 
 }  // namespace

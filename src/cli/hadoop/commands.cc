@@ -1,10 +1,13 @@
 #include "cli/hadoop/commands.h"
 
+#include <sys/wait.h>
+
 #include <algorithm>
 
 #include "base/interrupt.h"
 #include "base/log.h"
 #include "base/machine.h"
+#include "base/process.h"
 #include "base/strings.h"
 #include "cli/hadoop/dfs.h"
 #include "cli/hadoop/job_command.h"
@@ -57,7 +60,8 @@ int NameNode(Arguments arguments) {
 }
 
 int GetConf(Arguments arguments) {
-  const Config config = TakeGenericOptions(arguments);
+  Config config = TakeGenericOptions(arguments);
+  config.Set("dfs.replication", config.Get("dfs.replication", ClusterIsConfigured() ? "3" : "1"));
   const std::string what = arguments.empty() ? "" : AsciiLowercase(arguments[0]);
   if (what == "-namenodes") return Say("localhost\n");
   if (what == "-nnrpcaddresses") return Say(Concat(kEmbeddedHost, "\n"));
@@ -68,9 +72,16 @@ int GetConf(Arguments arguments) {
   return kHadoopUsageStatus;
 }
 
+Item LocateInStore(const Shell& shell, Text path) {
+  Item item = shell.Locate(path);
+  if (AsCluster(item.file_system) != nullptr)
+    Refuse("its own store here; for a cluster, set HADOOP_CONF_DIR");
+  return item;
+}
+
 int DfsAdmin(Arguments arguments) {
   Shell shell("dfsadmin", TakeGenericOptions(arguments));
-  const Item root = shell.Locate("/");
+  const Item root = LocateInStore(shell, "/");
   if (arguments.size() == 2 && arguments[0] == "-safemode") {
     if (arguments[1] == "get" || arguments[1] == "leave" || arguments[1] == "wait" ||
         arguments[1] == "forceExit") {
@@ -96,7 +107,7 @@ int Fsck(Arguments arguments) {
   Shell shell("fsck", TakeGenericOptions(arguments));
   const auto path =
       std::ranges::find_if(arguments, [](Text word) { return !word.starts_with('-'); });
-  const Item top = shell.Locate(path == arguments.end() ? "/" : *path);
+  const Item top = LocateInStore(shell, path == arguments.end() ? "/" : *path);
   const bool lists_files = std::ranges::count(arguments, "-files") > 0;
   const dfs::Usage usage =
       dfs::Measure(shell, {top.shown, top.file_system, top.path, top.existing()});
@@ -119,10 +130,30 @@ int Fsck(Arguments arguments) {
   return shell.status;
 }
 
+// What tusk says of its own store and daemons would be false of a cluster's.
+bool IsTheClustersBusiness(Text program, Arguments words) {
+  if (!ClusterIsConfigured() || program.ends_with("hbase") || words.empty()) return false;
+  if (words[0] == "getconf") return std::ranges::count(words, "-confkey", AsciiLowercase) == 0;
+  return !ListHas("dfs fs jar streaming version --help -help -h", ' ', words[0]);
+}
+
+int RunHadoopsOwn(Text program, std::vector<std::string> words) {
+  const std::string name(Cut(program, ' ').tail);
+  const std::optional<std::string> command = FindHadoopCommand(name);
+  if (!command) {
+    throw Error(ErrorCode::kUnsupported, Concat("on a cluster, ", Quote(words[0]),
+                                                " needs Hadoop's own `", name, "` on PATH"));
+  }
+  words.insert(words.begin(), *command);
+  const int status = Process({.words = std::move(words)}).Wait();
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 1;
+}
+
 int Dispatch(int argc, char** argv, const std::map<Text, Subcommand>& subcommands) {
   return mr::ReportFailures(argv[0], [&] {
     const std::vector<std::string> words(argv + 1, argv + argc);
     const Text name = words.empty() ? "" : Text(words[0]);
+    if (IsTheClustersBusiness(argv[0], words)) return RunHadoopsOwn(argv[0], words);
     if (const auto found = subcommands.find(name); found != subcommands.end()) {
       // In the table shell, Ctrl-C must also end a loop in Ruby.
       std::optional<InterruptScope> interrupts;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/hadoop/shell.h"
+#include "fs/cluster/cluster_file_system.h"
 
 namespace tusk::cli {
 
@@ -39,6 +40,7 @@ void AppendToFile(Shell& shell);
 // dfs_change.cc
 void Mkdir(Shell& shell);
 void Rm(Shell& shell);
+void Expunge(Shell& shell);
 void Rmdir(Shell& shell);
 void Touch(Shell& shell);
 void Touchz(Shell& shell);
@@ -57,12 +59,8 @@ bool AppearsWhenWritten(const Item& item);
 // Such as "rwxr-xr-t".
 std::string ModeLetters(uint16_t mode);
 
-struct Usage {
-  uint64_t folders = 0;
-  uint64_t files = 0;
-  uint64_t bytes = 0;
-  uint64_t replicated_bytes = 0;
-  uint64_t blocks = 0;
+struct Usage : Summary {
+  uint64_t blocks = 0;  // Not counted on a cluster.
 };
 Usage Measure(Shell& shell, const Item& item);
 

@@ -1,5 +1,6 @@
 #include <ctime>
 
+#include "base/log.h"
 #include "base/machine.h"
 #include "base/strings.h"
 #include "cli/hadoop/dfs.h"
@@ -21,6 +22,34 @@ void MakeEmptyFile(const Shell& shell, const Item& item) {
   item.file_system->Create(item.path, NewFileOptions(shell))->Close();
 }
 
+// Returns false if there is no trash, or the item is in it.
+bool MoveToTrash(const Item& item) {
+  ClusterFileSystem* const files = AsCluster(item.file_system);
+  const std::string trash = HadoopHome() + "/.Trash";
+  if (files == nullptr || (item.path + "/").starts_with(trash + "/") || !files->KeepsTrash())
+    return false;
+  if (trash.starts_with(item.path + "/"))
+    item.Fail("It holds the trash. Consider using -skipTrash option");
+  if (!files->Stat(trash)) {
+    files->MakeFolders(trash);
+    files->Change(trash, {.mode = 0700});
+  }
+  std::string target = trash + "/Current";
+  // As in Hadoop, a name that is taken gets the time after it.
+  for (const Text name : SplitList(item.path, '/')) {
+    target = JoinPath(target, name);
+    const std::optional<FileStatus> old = files->Stat(target);
+    if (old && (old->type != FileType::kFolder || name.end() == Text(item.path).end()))
+      target += std::to_string(NowNs() / 1'000'000);
+  }
+  files->MakeFolders(ParentPath(target));
+  files->Rename(item.path, target);
+  LogAsHadoop(
+      LogLevel::kInfo, "fs.TrashPolicyDefault",
+      Concat("Moved: '", Escape(item.Qualified()), "' to trash at: ", Escape(files->Name(target))));
+  return true;
+}
+
 int64_t TouchTime(const Shell& shell) {
   if (!shell.Has("t")) return NowNs();
   const std::string stamp = shell.Value("t");
@@ -40,6 +69,7 @@ int64_t TouchTime(const Shell& shell) {
 
 bool AppearsWhenWritten(const Item& item) {
   return !item.status && item.file_system != &LocalFileSystem() &&
+         AsCluster(item.file_system) == nullptr &&
          (item.path == "/tmp" || item.path == HadoopHome());
 }
 
@@ -66,9 +96,18 @@ void Rm(Shell& shell) {
   shell.ForEach(shell.ExpandExisting(patterns), [&](const Item& item) {
     if (item.is_folder() && !shell.Has("r") && !shell.Has("R")) item.Fail("Is a directory");
     if (item.path == "/") item.Fail("Input/output error");
+    if (!shell.Has("skipTrash") && MoveToTrash(item)) return;
     item.file_system->Remove(item.path, /*recursive=*/true);
     shell.Print(Concat("Deleted ", item.shown, "\n"));
   });
+}
+
+void Expunge(Shell& shell) {
+  ClusterFileSystem* const files =
+      AsCluster(shell.Locate(shell.Has("fs") ? shell.Value("fs") : "/").file_system);
+  if (files == nullptr || !files->KeepsTrash()) return;
+  throw Error(ErrorCode::kUnsupported,
+              "tusk makes no checkpoints of the trash; to empty it, use -rm -r .Trash");
 }
 
 void Rmdir(Shell& shell) {

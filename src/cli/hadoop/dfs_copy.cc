@@ -1,8 +1,12 @@
 #include <algorithm>
+#include <set>
 
+#include "base/interrupt.h"
+#include "base/parallel.h"
 #include "base/strings.h"
 #include "cli/hadoop/dfs.h"
 #include "fs/local/pipes.h"
+#include "tusk/numbers.h"
 
 namespace tusk::cli::dfs {
 namespace {
@@ -35,6 +39,38 @@ std::vector<Item> LocalSources(Arguments typed) {
   return sources;
 }
 
+// As Shell::ForEach, but neighbouring files go side by side, since each mostly waits for a disk or
+// a server. For a file, `action` must not change the shell.
+void ForEachSideBySide(Shell& shell, const std::vector<Item>& items,
+                       const std::function<void(const Item&)>& action) {
+  constexpr int64_t kUsualThreads = 16;
+  const auto threads =
+      std::clamp<int64_t>(ParseInt(shell.Value("t")).value_or(kUsualThreads), 1, 256);
+  for (size_t begin = 0, end = 0; begin < items.size(); begin = end) {
+    // Two of one name may have one target.
+    std::set<Text> names;
+    while (end < items.size() && !items[end].is_folder() &&
+           names.insert(BaseName(items[end].path)).second)
+      ++end;
+    if (end == begin) {
+      shell.Attempt([&] { action(items[end++]); });
+      continue;
+    }
+    std::vector<std::exception_ptr> failures(end - begin);
+    ParallelFor(failures.size(), threads, [&](size_t i) {
+      CheckInterrupt();
+      try {
+        action(items[begin + i]);
+      } catch (const Error&) {
+        failures[i] = std::current_exception();
+      }
+    });
+    for (const std::exception_ptr& failure : failures) {
+      if (failure) shell.Attempt([&] { std::rethrow_exception(failure); });
+    }
+  }
+}
+
 // Calls `transfer` with each source and the path that it is to have.
 void ForEachTarget(Shell& shell, const std::vector<Item>& sources, const Item& destination,
                    const std::function<void(const Item& source, const Item& target)>& transfer) {
@@ -52,7 +88,7 @@ void ForEachTarget(Shell& shell, const std::vector<Item>& sources, const Item& d
                                                Escape(destination.Qualified()), "'"));
     }
   }
-  shell.ForEach(sources, [&](const Item& source) {
+  ForEachSideBySide(shell, sources, [&](const Item& source) {
     const Item target = is_folder ? destination.Child(BaseName(source.path)) : destination;
     if (source.existing().type == FileType::kFolder && source.file_system == target.file_system) {
       if (source.path == target.path) FailBetween(source, destination, "are identical");
@@ -93,7 +129,7 @@ void CopyTree(Shell& shell, const Item& source, const Item& target, bool moves) 
     const std::vector<Item> children = source.Children();
     target.file_system->MakeFolders(target.path);
     const int earlier_status = std::exchange(shell.status, 0);
-    shell.ForEach(children, [&](const Item& child) {
+    ForEachSideBySide(shell, children, [&](const Item& child) {
       // Removing as it goes would reach through a link into what the link leads to.
       CopyTree(shell, child, target.Child(BaseName(child.path)), /*moves=*/false);
     });
@@ -123,7 +159,8 @@ CreateOptions NewFileOptions(const Shell& shell) {
   const int64_t replication = shell.config.GetInt("dfs.replication", 1);
   if (replication < 1 || replication > 512)
     throw Error(ErrorCode::kLimit, "dfs.replication must be from 1 to 512");
-  return {.replication = static_cast<uint16_t>(shell.Has("l") ? 1 : replication),
+  const int64_t chosen = shell.config.Has("dfs.replication") ? replication : 0;
+  return {.replication = static_cast<uint16_t>(shell.Has("l") ? 1 : chosen),
           .block_size = std::max<uint64_t>(shell.config.GetSize("dfs.blocksize", 0), 1)};
 }
 
@@ -142,7 +179,7 @@ void MoveFromLocal(Shell& shell) {
 
 void Get(Shell& shell) {
   if (shell.Has("crc"))
-    throw Error(ErrorCode::kUnsupported, "-crc is not supported: the store keeps no checksums");
+    throw Error(ErrorCode::kUnsupported, "-crc is not supported: tusk writes no .crc files");
   CopyAll(shell, shell.ExpandAll(AllButLast(shell)), Shell::LocateLocal(LastOrDot(shell)));
 }
 

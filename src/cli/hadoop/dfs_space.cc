@@ -33,6 +33,8 @@ std::string Amount(const Shell& shell, uint64_t amount) {
 }  // namespace
 
 Usage Measure(Shell& shell, const Item& item) {
+  if (ClusterFileSystem* const cluster = AsCluster(item.file_system))
+    return {cluster->Summarize(item.path)};
   Usage usage;
   shell.Walk(item, /*recursive=*/true, [&usage](const Item& each) {
     ++(each.is_folder() ? usage.folders : usage.files);
@@ -68,9 +70,10 @@ void Df(Shell& shell) {
     const Capacity space = item.file_system->Space(item.path);
     const bool is_local = item.file_system == &LocalFileSystem();
     const Item root = {"/", item.file_system, "/", item.file_system->Stat("/")};
-    const uint64_t used = is_local ? space.total - space.available : Measure(shell, root).bytes;
+    uint64_t used = space.used.value_or(space.total - space.available);
+    if (!is_local && !space.used) used = Measure(shell, root).bytes;
     const uint64_t percent = (used * 100 + space.total / 2) / std::max<uint64_t>(space.total, 1);
-    rows.push_back({std::string(is_local ? "file:///" : Concat("hdfs://", kEmbeddedHost)),
+    rows.push_back({is_local ? "file:///" : QualifiedName({item.file_system, ""}),
                     Amount(shell, space.total), Amount(shell, used), Amount(shell, space.available),
                     Concat(percent, "%")});
   });
@@ -95,7 +98,16 @@ void Count(Shell& shell) {
   }
   shell.ForEach(shell.ExpandExisting(shell.ArgumentsOr(".")), [&](const Item& item) {
     const Usage usage = Measure(shell, item);
-    print({"none", "inf", "none", "inf"},
+    Row quotas;
+    for (const auto& [quota, used] : {std::pair(usage.quota, usage.folders + usage.files),
+                                      std::pair(usage.space_quota, usage.replicated_bytes)}) {
+      const uint64_t most = quota;
+      quotas.push_back(quota < 0 ? "none" : Amount(shell, most));
+      quotas.push_back(quota < 0     ? "inf"
+                       : used > most ? Concat("-", Amount(shell, used - most))
+                                     : Amount(shell, most - used));
+    }
+    print(quotas,
           {Amount(shell, usage.folders), Amount(shell, usage.files), Amount(shell, usage.bytes)},
           item.shown);
   });

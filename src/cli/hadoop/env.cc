@@ -24,8 +24,6 @@ Lays out a folder like an install of Hadoop and HBase, and prints the exports th
   --prefix DIR   Use this folder, which must be new, empty, or from `tusk env`
 )help";
 
-constexpr Text kMarker = ".tusk-env";
-
 std::map<std::string, std::string> Scripts() {
   std::map<std::string, std::string> scripts = {{"bin/jps", Launcher("hdfs --daemon")}};
   for (const Text name : {"hadoop", "hdfs", "mapred", "yarn", "hbase"})
@@ -65,7 +63,7 @@ void WriteFile(const std::string& path, Text text, uint16_t mode) {
 
 void LayOut(const std::string& prefix) {
   FileSystem& local = LocalFileSystem();
-  const std::string marker = JoinPath(prefix, kMarker);
+  const std::string marker = JoinPath(prefix, kEnvMarker);
   if (local.Stat(prefix) && !local.List(prefix).empty() && !local.Stat(marker)) {
     throw Error(ErrorCode::kExists, "use", prefix, "it holds other files; choose a new folder");
   }

@@ -116,7 +116,8 @@ mr::Arguments HadoopJob(Config config, Text rules, Arguments inputs, Text output
   by_default(mr::property::kReducers, "1");
   by_default("mapreduce.job.user.name", HadoopUser());
   // Without a cluster, this process is all the YARN that there is.
-  if (!ClusterIsConfigured() && job.config.Get(mr::property::kRunner) == "yarn") {
+  if ((!ClusterIsConfigured() || IsStandalone(job.config)) &&
+      mr::RunnerName(job.config) == "yarn") {
     job.config.Set(mr::property::kRunner, "local");
   }
   job.config.Set(mr::property::kRules, rules)

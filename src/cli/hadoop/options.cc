@@ -1,6 +1,5 @@
 #include "cli/hadoop/options.h"
 
-#include <pugixml.hpp>
 #include <utility>
 
 #include "base/machine.h"
@@ -16,12 +15,13 @@ Text WithoutDashes(Text option) { return option.substr(option.starts_with("--") 
 
 Config TakeGenericOptions(Arguments& arguments) {
   Config config;
-  config
-      .Set(kDefaultFileSystem,
-           Environment("TUSK_STANDALONE").empty() ? Concat("hdfs://", kEmbeddedHost) : "file:///")
-      .SetInt("dfs.replication", CreateOptions().replication)
-      .SetInt("dfs.blocksize", static_cast<int64_t>(CreateOptions().block_size));
-  if (ClusterIsConfigured()) config.Set(kDefaultFileSystem, "hdfs:///");
+  const bool has_cluster = ClusterIsConfigured();
+  config.Set(kDefaultFileSystem, has_cluster ? "file:///" : Concat("hdfs://", kEmbeddedHost))
+      .SetInt("dfs.blocksize", kUsualBlockSize);
+  const Config site = ReadSiteFiles();
+  for (const auto& [name, value] : site.entries()) config.Set(name, value);
+  if (!has_cluster && !Environment("TUSK_STANDALONE").empty())
+    config.Set(kDefaultFileSystem, "file:///");
   const auto take = [&arguments] {
     if (arguments.empty()) throw Error(ErrorCode::kUsage, "the last option needs a value");
     return Text(std::exchange(arguments, arguments.subspan(1)).front());
@@ -38,6 +38,8 @@ Config TakeGenericOptions(Arguments& arguments) {
     if (option == "archives") AddToList(kLocalArchives, value, given);
   }
   for (const auto& [name, value] : given.entries()) config.Set(name, value);
+  ExpandVariables(config);
+  OverrideSite(config);
   return config;
 }
 
@@ -56,27 +58,6 @@ void SetProperty(Text name_and_value, Config& config) {
 
 void SetDefaultFileSystem(Text name, Config& config) {
   config.Set(kDefaultFileSystem, name == "local" ? "file:///" : name);
-}
-
-void ReadConfigFile(Text path, Config& config) {
-  const std::string text = ReadWholeFile(path, uint64_t{64} << 20);
-  pugi::xml_document document;
-  const pugi::xml_parse_result parsed = document.load_buffer(text.data(), text.size());
-  const auto refuse = [path](Text cause) { throw Error(ErrorCode::kUsage, "read", path, cause); };
-  if (!parsed) refuse(Concat(parsed.description(), ", at byte ", parsed.offset));
-  const pugi::xml_node root = document.child("configuration");
-  if (!root) refuse("it has no <configuration> element");
-  for (const pugi::xml_node property : root.children()) {
-    if (Text(property.name()) != "property")
-      refuse(Concat("tusk reads only <property> in it, not ", Quote(property.name())));
-    const auto field = [&](const char* name) {
-      return Text(property.child(name).text().as_string(property.attribute(name).value()));
-    };
-    Text name = field("name");
-    name.remove_prefix(std::min(name.find_first_not_of(" \t\n"), name.size()));
-    name = name.substr(0, name.find_last_not_of(" \t\n") + 1);
-    if (!name.empty() && !field("value").empty()) config.Set(name, field("value"));
-  }
 }
 
 void AddToList(Text name, Text items, Config& config) {

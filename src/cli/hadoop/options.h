@@ -3,13 +3,12 @@
 #include <span>
 #include <string>
 
-#include "tusk/config.h"
+#include "fs/site.h"
 
 namespace tusk::cli {
 
 using Arguments = std::span<const std::string>;
 
-inline constexpr Text kDefaultFileSystem = "fs.defaultFS";
 inline constexpr Text kJobTracker = "yarn.resourcemanager.address";
 // Lists of what to ship to tasks. A plain path is local in the first two.
 inline constexpr Text kLocalFiles = "tmpfiles";
@@ -25,10 +24,9 @@ inline constexpr int kHadoopUsageStatus = 255;
 Config TakeGenericOptions(Arguments& arguments);
 bool IsGenericOption(Text word);
 
-// What -D, -fs, -conf and -files do.
+// What -D, -fs and -files do.
 void SetProperty(Text name_and_value, Config& config);
 void SetDefaultFileSystem(Text name, Config& config);
-void ReadConfigFile(Text path, Config& config);
 void AddToList(Text name, Text items, Config& config);
 
 // Such as "1.5 K", as Hadoop writes sizes.

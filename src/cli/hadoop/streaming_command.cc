@@ -177,7 +177,8 @@ void SetVariables(const Options& options, const std::string& commands_folder, Co
   const auto set = [&config](Text name, Text value) {
     config.Set(Concat(property::kVariablePrefix, name), value);
   };
-  if (!TuskHome().empty()) set("TUSK_HOME", std::filesystem::absolute(TuskHome()).native());
+  if (!TuskHome().empty() && !mr::Settings(config).is_on_yarn)
+    set("TUSK_HOME", std::filesystem::absolute(TuskHome()).native());
   set("TUSK_STANDALONE", config.Get(kDefaultFileSystem).starts_with("file:") ? "1" : "");
   if (!ClusterIsConfigured()) {
     set("TUSK_EMBEDDED_HOSTS", Concat(kEmbeddedHost, ",", Environment("TUSK_EMBEDDED_HOSTS")));
@@ -222,11 +223,11 @@ void RunJob(Arguments arguments) {
   }
   mr::Arguments job = HadoopJob(config, "mapred", inputs, options.First("output"));
 
-  const mr::ScratchFolder scratch(config);
+  const mr::ScratchFolder scratch(Config(config).Set(mr::property::kRunner, "local"));
   const std::string folder = std::filesystem::canonical(scratch.Path(""));
-  ShipFiles(config, JoinPath(folder, streaming::kShippedFolder));
+  ShipFiles(config, JoinPath(folder, mr::kShippedFolder));
   SetVariables(options, JoinPath(folder, "bin"), job.config);
-  job.config.Set(property::kJobFolder, folder)
+  job.config.Set(mr::property::kJobFolder, folder)
       .Set(property::kLaunchFolder, std::filesystem::current_path().native())
       .Set(property::kStandalone, IsStandalone(config) ? "true" : "false");
   streaming::Run(job);

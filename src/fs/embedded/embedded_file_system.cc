@@ -57,8 +57,8 @@ class NewFile final : public OutputStream {
     const std::optional<Entry> entry = store_.Reach(path_);
     CheckFree(entry, options_.overwrite);
     Attributes attributes = store_.NewAttributes(*entry, FileType::kFile);
-    attributes.replication = options_.replication;
-    attributes.block_size = options_.block_size;
+    if (options_.replication != 0) attributes.replication = options_.replication;
+    if (options_.block_size != 0) attributes.block_size = options_.block_size;
     entry->SetAttributes(FileType::kFile, attributes);
     temporary_.MoveTo(*entry, 0);
   }

@@ -46,9 +46,14 @@ void Run(const mr::Arguments& arguments) {
   const bool is_map_only = config.GetInt(mr::property::kReducers, 1) == 0;
   const KeyRules rules(config);
   const Partitioner checked(config);
-  if (config.Has(property::kMapper)) CheckProgram(config, Stage::kMapper);
-  if (config.Has(property::kCombiner)) CheckProgram(config, Stage::kCombiner);
-  if (config.Has(property::kReducer)) CheckProgram(config, Stage::kReducer);
+  // The nodes may have programs that this machine lacks.
+  const bool is_on_yarn = mr::Settings(config).is_on_yarn;
+  if (!is_on_yarn && config.Has(property::kMapper)) CheckProgram(config, Stage::kMapper);
+  if (!is_on_yarn && config.Has(property::kCombiner)) CheckProgram(config, Stage::kCombiner);
+  if (!is_on_yarn && config.Has(property::kReducer)) CheckProgram(config, Stage::kReducer);
+  if (is_on_yarn && config.Has(property::kTrace))
+    throw Error(ErrorCode::kUsage,
+                Concat(property::kTrace, " needs -D ", mr::property::kRunner, "=local"));
   if (config.Has(property::kTrace)) PrepareTrace(config.Get(property::kTrace));
 
   if (is_map_only) return mr::RunOnce<MapOnly>(arguments);

@@ -14,8 +14,6 @@ inline constexpr Text kCombiner = "tusk.stream.combiner";
 inline constexpr Text kReducer = "tusk.stream.reducer";
 inline constexpr Text kAggregates = "tusk.stream.aggregate";
 
-// A private folder for the tasks' own. In it, kShippedFolder holds the files that each finds.
-inline constexpr Text kJobFolder = "tusk.stream.job-folder";
 inline constexpr Text kLaunchFolder = "tusk.stream.launch-folder";
 inline constexpr Text kStandalone = "tusk.stream.standalone";
 // With this in front, a property gives the variable of that name.
@@ -26,8 +24,6 @@ inline constexpr Text kTrace = "tusk.trace";
 inline constexpr Text kPartitioner = "mapred.partitioner.class";
 inline constexpr Text kComparator = "mapreduce.job.output.key.comparator.class";
 }  // namespace property
-
-inline constexpr Text kShippedFolder = "shipped";
 
 // Throws before any work starts if a program is missing, or a setting cannot be honoured.
 void Run(const mr::Arguments& arguments);

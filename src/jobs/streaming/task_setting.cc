@@ -26,7 +26,8 @@ Config WithIdentity(Config config, const TaskIdentity& task) {
   const std::string id = Concat(Cut(config.Get(mr::property::kJobId), '_').tail,
                                 is_map ? "_m_" : "_r_", PadLeft(Concat(task.index), 6, '0'));
   config.Set("mapreduce.task.id", "task_" + id)
-      .Set("mapreduce.task.attempt.id", Concat("attempt_", id, "_0"))
+      .Set("mapreduce.task.attempt.id",
+           config.Get("mapreduce.task.attempt.id", Concat("attempt_", id, "_0")))
       .Set("mapreduce.task.ismap", is_map ? "true" : "false")
       .Set("mapreduce.task.partition", Concat(task.index));
   if (task.split) {
@@ -127,11 +128,11 @@ std::vector<std::string> TaskEnvironment(const Config& config, const TaskIdentit
 }
 
 TaskFolder::TaskFolder(const Config& config)
-    : owned_(config.Get(property::kJobFolder), "task-", 0700),
+    : owned_(config.Get(mr::property::kJobFolder), "task-", 0700),
       path_(owned_.path()),
       temporary_(JoinPath(path_, "tmp")),
       search_path_(config.Get(Concat(property::kVariablePrefix, "PATH"), Environment("PATH"))) {
-  const std::string shipped = JoinPath(config.Get(property::kJobFolder), kShippedFolder);
+  const std::string shipped = JoinPath(config.Get(mr::property::kJobFolder), mr::kShippedFolder);
   const std::string launch = config.Get(property::kLaunchFolder);
   const bool is_standalone = config.GetBool(property::kStandalone, false);
   if (is_standalone && fs::is_empty(shipped)) {

@@ -160,7 +160,7 @@ int ExportMain(int argc, char** argv) {
         {"--decimal-comma", std::string(kDecimalCommaProperty), "Write one and a half as 1,5", ""},
         {"--raw", std::string(mr::property::kRawFields),
          "Put no apostrophe before text such as =A1", ""}},
-       Config().Set(property::kOneFile, "true")});
+       Config().Set(property::kOneFile, "true").Set(property::kRunner, "local")});
 }
 
 }  // namespace tusk::jobs

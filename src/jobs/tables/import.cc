@@ -165,11 +165,12 @@ void RunImport(const mr::Arguments& arguments) {
 }  // namespace
 
 int ImportMain(int argc, char** argv) {
-  return mr::Main(argc, argv, RunImport,
-                  {"Adds the rows of delimited files to OUT, which is table:NAME, all or none.",
-                   WithDelimitedOptions(
-                       {{"--columns", std::string(kColumnsProperty),
-                         "Each field's place, such as KEY,info:name,-,info:age:int", "SPEC"}})});
+  return mr::Main(
+      argc, argv, RunImport,
+      {"Adds the rows of delimited files to OUT, which is table:NAME, all or none.",
+       WithDelimitedOptions({{"--columns", std::string(kColumnsProperty),
+                              "Each field's place, such as KEY,info:name,-,info:age:int", "SPEC"}}),
+       Config().Set(mr::property::kRunner, "local")});
 }
 
 }  // namespace tusk::jobs

@@ -2,6 +2,7 @@
 #include <functional>
 
 #include "base/strings.h"
+#include "fs/cluster/cluster_file_system.h"
 #include "fs/find_files.h"
 #include "fs/local/pipes.h"
 #include "fs/paths.h"
@@ -55,8 +56,13 @@ class PendingFolder final : public PendingOutput {
   std::string workspace() const override { return staged_->path(); }
 
   void Commit() override {
-    // It has no bytes to sync, and its name is synced with the folder.
-    if (marks_success_) CreateInWorkspace(staged_->path(), "_SUCCESS");
+    const Location marker = Resolve(JoinPath(staged_->path(), "_SUCCESS"));
+    // On YARN, Hadoop has made it.
+    if (marks_success_ && !marker.file_system->Stat(marker.path)) {
+      const std::unique_ptr<OutputStream> file = CreateInWorkspace(staged_->path(), "_SUCCESS");
+      // Here it has no bytes to sync, and its name is synced with the folder.
+      if (AsCluster(marker.file_system) != nullptr) file->Close();
+    }
     // Checked again, since someone may have put a file there while the job ran.
     if (overwrite_ && CheckReplaceable(output_, overwrite_)) return staged_->Replace();
     staged_->Publish();

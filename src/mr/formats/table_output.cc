@@ -153,7 +153,9 @@ class PendingStage final : public PendingOutput {
           property::kNeedsNewTable, property::kKnownColumns}) {
       if (config.Has(kept)) config_.Set(kept, config.Get(kept));
     }
-    config_.Set(property::kQuiet, "true").Set(property::kSortedRows, "true");
+    config_.Set(property::kRunner, "local")
+        .Set(property::kQuiet, "true")
+        .Set(property::kSortedRows, "true");
     // There may be no parts, and a job needs some input.
     Resolve(workspace()).file_system->Create(scratch_.Path("none"), {.in_place = true});
   }

@@ -13,7 +13,8 @@ size_t OffsetsSize(uint32_t width, size_t count) {
   return width == kVariable ? (count + 1) * sizeof(uint32_t) : 0;
 }
 
-// The offsets must be in place; the bytes need not be.
+}  // namespace
+
 Records ViewBlock(const char* block, detail::Layout layout, size_t count) {
   Records records = {
       .keys = {.width = layout.key_width}, .values = {.width = layout.value_width}, .count = count};
@@ -25,8 +26,6 @@ Records ViewBlock(const char* block, detail::Layout layout, size_t count) {
   records.values.data = block + records.keys.Bytes(count).size();
   return records;
 }
-
-}  // namespace
 
 std::span<const Extent> Run::Partition(uint32_t partition) const {
   return std::ranges::equal_range(extents, partition, {}, &Extent::partition);

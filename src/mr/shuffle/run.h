@@ -37,6 +37,8 @@ struct Run {
 size_t BlockSize(const detail::Records& records);
 // Copies the records to `to`, which is aligned for offsets and padded, and returns the copy.
 detail::Records WriteBlock(const detail::Records& records, char* to);
+// The offsets must be in place; the bytes need not be.
+detail::Records ViewBlock(const char* block, detail::Layout layout, size_t count);
 
 Block LoadBlock(const Extent& extent, detail::Layout layout, BufferPool& pool);
 
