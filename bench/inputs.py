@@ -286,6 +286,12 @@ def many_files(folder: Path, _rng: Generator, scale: float) -> None:
 
 
 @maker
+def small_files(folder: Path, rng: Generator, scale: float) -> None:
+    for number in range(int(5_000 * scale)):
+        (folder / f"file-{number}").write_bytes(rng.bytes(int(rng.integers(100, 20_000))))
+
+
+@maker
 def one_file(folder: Path, rng: Generator, scale: float) -> None:
     with (folder / "data").open("wb") as file:
         for size in chunks(2e9 * scale):

@@ -41,6 +41,7 @@ def measure(
     output: Path,
     piped_from: list[Path],
     digest_of: Callable[[Path], str] = digest,
+    syncs: bool = True,
 ) -> Measurement:
     remove(output)
     os.sync()
@@ -59,7 +60,7 @@ def measure(
         feeder.communicate()
     if finished.returncode != 0:
         raise SystemExit(f"{' '.join(command)} failed:\n{finished.stderr[-2000:]}")
-    for path in output_files(output):
+    for path in output_files(output) if syncs else []:
         with path.open("rb") as file:
             os.fsync(file.fileno())
     seconds = time.perf_counter() - start

@@ -1,4 +1,4 @@
-"""The cases of `tusk query`. Both peers run the same SQL, on columns of the types that suit them."""
+"""The cases of `tusk query`. Both peers run the same SQL, on columns of suitable types."""
 
 import argparse
 import json

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import inputs
 from cases import GROUPS, HADOOP_JOBS, JOBS, UNIX_JOBS, Case
+from cluster import CLUSTER_RACES, run_cluster_race, running_cluster
 from hadoop_commands import RACES, Race, fetch_jars, run_race
 from measure import Measurement, digest, measure
 from queries import QUERY_CASES, QueryCase, digest_by_key, query_commands
@@ -16,7 +17,7 @@ from tables import TABLE_RACES, run_table_race
 
 BENCH = Path(__file__).resolve().parent
 ENGINES = ("duckdb", "polars")
-PEERS = (*ENGINES, "unix", "hadoop", "sqlite")
+PEERS = (*ENGINES, "unix", "hadoop", "sqlite", "go")
 # Other peers take minutes, and are not what the targets are measured against.
 REPEATED = ("tusk", "baseline", *ENGINES)
 
@@ -115,6 +116,7 @@ def main() -> None:
         "queries": QUERY_CASES,
         "commands": RACES,
         "tables": TABLE_RACES,
+        "cluster": CLUSTER_RACES,
     }
     every = [case for group in groups.values() for case in group]
     choices = {**{case.name: [case] for case in every}, **groups, "all": every}
@@ -134,13 +136,18 @@ def main() -> None:
     os.chdir(BENCH.parent)
     os.environ["TUSK"] = str(args.tusk)
     os.environ["LDLIBS"] = "-lsimdjson"
-    for name in args.names:
-        for case in choices[name]:
-            if not isinstance(case, Race):
-                best = run_case(case, args)
-            else:
-                best = (run_table_race if case in TABLE_RACES else run_race)(case, args)
+    chosen = [case for name in args.names for case in choices[name]]
+    on_cluster = [race for race in CLUSTER_RACES if race in chosen]
+    for case in chosen:
+        if not isinstance(case, Race):
+            print(describe(case, run_case(case, args)), flush=True)
+        elif case not in on_cluster:
+            best = (run_table_race if case in TABLE_RACES else run_race)(case, args)
             print(describe(case, best), flush=True)
+    if on_cluster:
+        with running_cluster():
+            for race in on_cluster:
+                print(describe(race, run_cluster_race(race, args)), flush=True)
 
 
 if __name__ == "__main__":

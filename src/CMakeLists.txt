@@ -92,3 +92,16 @@ target_compile_definitions(tusk_cli PRIVATE TUSK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tusk_cli PUBLIC tusk_jobs PRIVATE ${MRUBY} ${CMAKE_DL_LIBS})
 
 tusk_add_command(tusk cli/main.cc)
+
+# Compiling a folder as one file is much quicker. scripts/lint checks that it can be done.
+if(TUSK_SANITIZE)
+  file(GLOB_RECURSE sources *.cc)
+  list(FILTER sources EXCLUDE REGEX "/simd.cc$")
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+  set_target_properties(tusk_base tusk_text tusk_fs tusk_table tusk_mr PROPERTIES
+    UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+endif()

@@ -12,6 +12,7 @@
 #include "fs/local/status.h"
 #include "fs/paths.h"
 #include "fs/site.h"
+#include "fs/whole_file.h"
 
 namespace tusk {
 namespace {
@@ -98,9 +99,10 @@ bool ClusterIsConfigured() { return NamesCluster("HADOOP_CONF_DIR", "core-site.x
 bool NamesCluster(const char* variable, Text site_file) {
   const std::string folder = Environment(variable);
   if (folder.empty()) return false;
-  const std::string site = LocalFileSystem().Name(JoinPath(folder, site_file));
+  const std::string site = JoinPath(folder, site_file);
   const std::optional<FileStatus> file = LocalFileSystem().Stat(site);
-  return !file || file->size != kEmbeddedSite.size() || ReadWholeFile(site) != kEmbeddedSite;
+  return !file || file->size != kEmbeddedSite.size() ||
+         ReadWholeFile(Location{&LocalFileSystem(), site}) != kEmbeddedSite;
 }
 
 Location Resolve(Text name) {

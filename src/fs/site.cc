@@ -10,6 +10,7 @@
 #include "base/strings.h"
 #include "fs/local/local_file_system.h"
 #include "fs/paths.h"
+#include "fs/whole_file.h"
 
 namespace tusk {
 namespace {
@@ -17,6 +18,12 @@ namespace {
 Text TrimLines(Text text) {
   text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
   return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
+}
+
+std::string LocalPath(Text name) {
+  const std::optional<Uri> uri = ParseUri(name);
+  if (!uri || uri->scheme == "file") return std::string(uri ? uri->path : name);
+  throw Error(ErrorCode::kUsage, "read", name, "a configuration must be a local file");
 }
 
 // NOLINTBEGIN(misc-no-recursion): `depth` is bounded.
@@ -27,7 +34,7 @@ class ConfigReader {
   void Read(const std::string& path, int depth = 0) {
     constexpr int kDeepest = 20;
     if (depth > kDeepest) throw Error(ErrorCode::kUsage, "read", path, "it includes itself");
-    const std::string text = ReadWholeFile(path, uint64_t{64} << 20);
+    const std::string text = ReadWholeFile(Location{&LocalFileSystem(), path}, uint64_t{64} << 20);
     pugi::xml_document document;
     const pugi::xml_parse_result parsed = document.load_buffer(
         text.data(), text.size(),
@@ -65,13 +72,8 @@ class ConfigReader {
   }
 
   void Include(pugi::xml_node include, const std::string& path, int depth) {
-    const Text reference = include.attribute("href").value();
-    const std::optional<Uri> uri = ParseUri(reference);
-    if (uri && uri->scheme != "file")
-      throw Error(ErrorCode::kUsage, "read", path, "it may include only local files");
-    const Text name = uri ? uri->path : reference;
-    const std::string included =
-        name.starts_with('/') ? std::string(name) : JoinPath(ParentPath(path), name);
+    const std::string name = LocalPath(include.attribute("href").value());
+    const std::string included = name.starts_with('/') ? name : JoinPath(ParentPath(path), name);
     const pugi::xml_node fallback = include.first_child();
     if (!fallback.empty() && !LocalFileSystem().Stat(included))
       return ReadChildren(fallback, path, depth);
@@ -123,7 +125,7 @@ Overrides& TheOverrides() {
 
 }  // namespace
 
-void ReadConfigFile(Text path, Config& config) { ConfigReader(config).Read(std::string(path)); }
+void ReadConfigFile(Text path, Config& config) { ConfigReader(config).Read(LocalPath(path)); }
 
 void ExpandVariables(Config& config) {
   const Config written = config;

@@ -5,9 +5,9 @@
 
 namespace tusk {
 
-Text ReadWholeFileInto(Text name, uint64_t most,
+Text ReadWholeFileInto(const Location& location, uint64_t most,
                        const std::function<char*(size_t size)>& allocate) {
-  const Location location = Resolve(name);
+  const std::string name = location.file_system->Name(location.path);
   const std::optional<FileStatus> file = location.file_system->Stat(location.path);
   if (!file || file->type != FileType::kFile) {
     throw Error(ErrorCode::kNotFound, "read", name, "there is no plain file by that name");
@@ -20,10 +20,12 @@ Text ReadWholeFileInto(Text name, uint64_t most,
   return {bytes, location.file_system->Open(*file, 0)->Fill(bytes, file->size)};
 }
 
-std::string ReadWholeFile(Text name, uint64_t most) {
+std::string ReadWholeFile(Text name, uint64_t most) { return ReadWholeFile(Resolve(name), most); }
+
+std::string ReadWholeFile(const Location& location, uint64_t most) {
   std::string bytes;
   const auto allocate = [&bytes](size_t size) { return bytes.append(size, '\0').data(); };
-  bytes.resize(ReadWholeFileInto(name, most, allocate).size());
+  bytes.resize(ReadWholeFileInto(location, most, allocate).size());
   return bytes;
 }
 

@@ -31,7 +31,7 @@ RunningJob::RunningJob(const JobPlan& plan, const detail::JobKernels& kernels)
       input(WithTableInput(NewInputFormat(plan.config), plan.config, this->kernels)),
       output(NewOutputFormat(plan.config, plan.output)) {
   for (const auto& [name, path] : plan.side_files) {
-    side_files_[name] = ReadWholeFileInto(path, settings.memory, [this](size_t size) {
+    side_files_[name] = ReadWholeFileInto(Resolve(path), settings.memory, [this](size_t size) {
       return side_file_buffers_.emplace_back(size).data();
     });
   }

@@ -51,10 +51,10 @@ struct ScratchFolder::State {
     const std::string prefix = "tusk-scratch-";
     MakeLocalFolders(settings.scratch, 0700);
     OwnedFolder::RemoveAbandoned(settings.scratch, prefix);
-    local.emplace(settings.scratch, prefix, 0700);
+    local = std::make_unique<OwnedFolder>(settings.scratch, prefix, 0700);
   }
 
-  std::optional<OwnedFolder> local;
+  std::unique_ptr<OwnedFolder> local;
   std::unique_ptr<StagedFolder> on_cluster;
 };
 

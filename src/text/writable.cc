@@ -20,12 +20,12 @@ using detail::ByteBuilder;
 constexpr int kPositiveBase = -112;
 constexpr int kNegativeBase = -120;
 
-[[noreturn]] void ThrowDamaged() {
+[[noreturn]] void ThrowBadObject() {
   throw Error(ErrorCode::kCorrupt, "a record is damaged; fetch or make the file again");
 }
 
 Text Exactly(Text bytes, uint64_t size) {
-  if (bytes.size() != size) ThrowDamaged();
+  if (bytes.size() != size) ThrowBadObject();
   return bytes;
 }
 
@@ -126,7 +126,7 @@ size_t VarIntSize(char first) {
 }
 
 Text TakeBytes(Text& bytes, uint64_t size) {
-  if (size > bytes.size()) ThrowDamaged();
+  if (size > bytes.size()) ThrowBadObject();
   return std::exchange(bytes, bytes.substr(size)).substr(0, size);
 }
 

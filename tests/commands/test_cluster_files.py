@@ -88,7 +88,8 @@ def test_java_and_tusk_read_what_the_other_wrote(dfs):
     for folder in Path("got").iterdir():
         assert all((folder / str(size)).read_bytes() == data(size) for size in sizes), folder
     report = real("hdfs", "fsck", dfs.home)
-    assert "is HEALTHY" in report and re.search(r"Under-replicated blocks:\s+0 ", report)
+    assert "is HEALTHY" in report
+    assert re.search(r"Under-replicated blocks:\s+0 ", report)
 
 
 @pytest.mark.quick
@@ -133,7 +134,8 @@ def test_a_write_outlives_a_datanode(dfs, cluster, victim):
         process.stdin.write(content[: 12 * MIB])
         with killed(f"datanode{victim}"):
             _, errors = process.communicate(content[12 * MIB :])
-            assert process.returncode == 0 and b"Going on without" in errors, errors
+            assert process.returncode == 0
+            assert b"Going on without" in errors, errors
             assert dfs("-cat", "file") == content
     assert run_on_hdfs([["-get", f"{dfs.home}/file", "copy"]])[0][0] == 0
     assert Path("copy").read_bytes() == content
@@ -156,7 +158,8 @@ def test_a_write_with_no_replica_left_fails_and_shows_nothing(dfs, cluster):
         (replica,) = set(replicas_being_written()) - earlier
         with killed(replica.relative_to(CLUSTER_STATE).parts[1]):
             _, errors = process.communicate(data(MIB))
-    assert process.returncode == 1 and b"no DataNode is left" in errors
+    assert process.returncode == 1
+    assert b"no DataNode is left" in errors
     assert dfs("-ls", ".") == b""
 
 
@@ -212,6 +215,13 @@ def test_refuses_a_certificate_that_it_does_not_trust(cluster):
     site = Path(os.environ["HADOOP_CONF_DIR"], "hdfs-site.xml").read_text()
     address = re.search(r"https-address\.[^<]*nn0</name><value>([^<]*)", site)[1]
     assert "SSL_CERT_FILE" in cluster.fails("hdfs", "dfs", "-ls", f"swebhdfs://{address}/")
+
+
+def test_waits_for_replicas_when_asked(dfs):
+    dfs("-put", "-", "file", stdin=data(1000))
+    for copies, scheme in ((2, "hdfs"), (3, "webhdfs")):
+        dfs("-setrep", "-w", copies, f"{scheme}://{cluster_address()}{dfs.home}/file")
+        assert f"Average block replication:\t{copies}.0" in real("hdfs", "fsck", dfs.home)
 
 
 @pytest.mark.quick

@@ -114,7 +114,8 @@ def test_a_killed_task_is_run_again(yarn):
     result = yarn.run(
         "mapred", "streaming", *attempts, "-Dmapreduce.job.maps=1", *job, "-output", "/out/x"
     )
-    assert result.returncode == 0 and result.stderr.count("did not finish") == 2, result.stderr
+    assert result.returncode == 0
+    assert result.stderr.count("did not finish") == 2, result.stderr
     expected = sorted(Path("in/pairs").read_text().splitlines())
     assert sorted(yarn("hdfs", "dfs", "-cat", "/out/x/*").decode().splitlines()) == expected
     assert yarn("hdfs", "dfs", "-ls", "-C", "/out/x") == b"/out/x/_SUCCESS\n/out/x/part-00000\n"
@@ -131,7 +132,10 @@ def test_an_interrupt_kills_the_application(yarn):
         "-mapper",
         "sleep 600",
     ]
-    with yarn.start(*job) as process:
+    # A test that runs in the background inherits SIGINT as ignored.
+    with yarn.start(
+        *job, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    ) as process:
         application = re.search(
             rb"application_\S+", next(x for x in process.stderr if b"Submitted" in x)
         )[0]

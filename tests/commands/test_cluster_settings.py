@@ -69,7 +69,8 @@ def test_a_bad_server_is_named_and_nothing_falls_back(tusk, scheme, answer, caus
     limits = ["-Dipc.client.rpc-timeout.ms=300", "-Ddfs.client.socket-timeout=300"]
     with server(answer) as address:
         errors = tusk.fails("hdfs", "dfs", *limits, "-ls", f"{scheme}://{address}/")
-    assert address in errors and cause in errors
+    assert address in errors
+    assert cause in errors
 
 
 def test_names_each_namenode_of_a_service_that_is_down(tusk):
@@ -83,7 +84,8 @@ def test_names_each_namenode_of_a_service_that_is_down(tusk):
             "core-site", fs_defaultFS="hdfs://ns", dfs_ha_namenodes_ns="a, b", **addresses, **tries
         )
         errors = tusk.fails("hdfs", "dfs", "-ls", "/", env=env)
-    assert first in errors and second in errors
+    assert first in errors
+    assert second in errors
 
 
 def test_refuses_before_it_contacts_anything(tusk):

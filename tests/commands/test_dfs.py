@@ -79,7 +79,7 @@ def test_every_command_answers_as_hadoop_does(tusk):
 
 
 @needs_cluster
-@pytest.mark.parametrize("scheme", ["hdfs", "webhdfs"])
+@pytest.mark.parametrize("scheme", [pytest.param("hdfs", marks=pytest.mark.quick), "webhdfs"])
 def test_every_command_answers_so_on_a_real_hdfs(cluster, scheme):
     cluster("hdfs", "dfs", "-rm", "-r", "-f", "/*")
     compare_with_answers(cluster, f"{scheme}://{cluster_address()}")

@@ -166,7 +166,7 @@ def test_mistakes_on_the_command_line(tusk, arguments, message):
 
 def test_what_is_not_local_is_refused_and_never_falls_back(tusk):
     assert "must be local" in tusk.fails("sort", write("in", ""), "s3a://bucket/out")
-    assert "--on local" in tusk.fails("sort", "--on", "yarn", "in", "out")
+    assert "--on local" in tusk.fails("sort", "--on", "mars", "in", "out")
     assert os.listdir() == ["in"]
 
 

@@ -30,8 +30,13 @@ def make_rows(rng, has_quotes):
     hot = rng.choice([0, 0.5])
     count = rng.choice([0, 5, 400] if hot or len(keys) == 3 else [5, 3000])
     return [
-        ["hot" if rng.random() < hot else rng.choice([*keys, ""]), *rng.choices(words, k=2)]
-        + [spell(rng), spell(rng), str(number)]
+        [
+            "hot" if rng.random() < hot else rng.choice([*keys, ""]),
+            *rng.choices(words, k=2),
+            spell(rng),
+            spell(rng),
+            str(number),
+        ]
         for number in range(count)
     ]
 
@@ -82,7 +87,8 @@ def aggregate(function, side, i):
         return f"count({value})", str
     if function in ("min", "max"):
         rank = f"{10**17} {'+' if function == 'min' else '-'} {value}"
-        sql = f"min(CASE WHEN {value} NOTNULL THEN printf('%018d%06d', {rank}, {side}.id) END || {side}.c{i})"
+        prefix = f"CASE WHEN {value} NOTNULL THEN printf('%018d%06d', {rank}, {side}.id) END"
+        sql = f"min({prefix} || {side}.c{i})"
         return sql, lambda text: (text or "")[24:]
 
     def show(text):

@@ -83,7 +83,9 @@ def test_a_path_on_the_other_file_system_is_pointed_out(tusk, dfs):
 
 def test_a_server_or_a_cluster_never_means_the_embedded_store(tusk, home):
     assert "TUSK_EMBEDDED_HOSTS" in tusk.fails("hdfs", "dfs", "-mkdir", "hdfs://localhost:9000/a")
-    assert "cluster" in tusk.fails("hdfs", "dfs", "-mkdir", "/a", env={"HADOOP_CONF_DIR": "conf"})
+    assert "HADOOP_CONF_DIR" in tusk.fails(
+        "hdfs", "dfs", "-mkdir", "/a", env={"HADOOP_CONF_DIR": "conf"}
+    )
     assert not home.exists()
 
 

@@ -17,7 +17,7 @@ namespace {
 using mr::Null;
 
 // A line of the input is KEY NUMBER.
-struct Row {
+struct InputRow {
   std::string key;
   int64_t number = 0;
 };
@@ -38,7 +38,7 @@ struct Expected {
   std::string line;
   uint32_t hash = 0;
 };
-using Model = std::vector<Expected>;
+using ExpectedGroups = std::vector<Expected>;
 
 uint32_t TextHash(Text text) {
   uint32_t hash = 1;
@@ -47,10 +47,10 @@ uint32_t TextHash(Text text) {
 }
 
 template <class Describe>
-Model ByKey(const std::vector<Row>& rows, const Describe& describe) {
+ExpectedGroups ByKey(const std::vector<InputRow>& rows, const Describe& describe) {
   std::map<std::string, std::vector<int64_t>> groups;
-  for (const Row& row : rows) groups[row.key].push_back(row.number);
-  Model model;
+  for (const InputRow& row : rows) groups[row.key].push_back(row.number);
+  ExpectedGroups model;
   for (const auto& [key, numbers] : groups)
     model.push_back({Concat(key, "\t", describe(numbers)), TextHash(key)});
   return model;
@@ -68,7 +68,7 @@ struct FoldedSum {
   using Combiner = mr::Sum;
   using Reducer = mr::FoldReducer<Text, int64_t, mr::Sum>;
 
-  static Model Expect(const std::vector<Row>& rows) {
+  static ExpectedGroups Expect(const std::vector<InputRow>& rows) {
     return ByKey(rows, [](const std::vector<int64_t>& numbers) {
       int64_t total = 0;
       for (const int64_t number : numbers) total += number % 1000;
@@ -97,7 +97,7 @@ struct ValuesInOrder {
   using Mapper = RowMapper<ValuesInOrder, Text, Text, kKeepsNoState>;
   using Reducer = JoinTexts<kKeepsNoState>;
 
-  static Model Expect(const std::vector<Row>& rows) { return ByKey(rows, Join); }
+  static ExpectedGroups Expect(const std::vector<InputRow>& rows) { return ByKey(rows, Join); }
 };
 
 struct ReducerAsCombiner : ValuesInOrder<true> {
@@ -114,7 +114,7 @@ struct FirstValue {
     }
   };
 
-  static Model Expect(const std::vector<Row>& rows) {
+  static ExpectedGroups Expect(const std::vector<InputRow>& rows) {
     return ByKey(rows, [](const std::vector<int64_t>& numbers) { return numbers.front(); });
   }
 };
@@ -136,7 +136,7 @@ struct SecondarySort {
     }
   };
 
-  static Model Expect(const std::vector<Row>& rows) {
+  static ExpectedGroups Expect(const std::vector<InputRow>& rows) {
     return ByKey(rows, [](std::vector<int64_t> numbers) {
       std::ranges::stable_sort(numbers, std::greater(), [](int64_t number) { return number % 5; });
       return Join(numbers);
@@ -160,10 +160,10 @@ struct Ranks {
     }
   };
 
-  static Model Expect(std::vector<Row> rows) {
-    std::ranges::sort(rows, {}, &Row::number);
-    Model model;
-    for (const Row& row : rows) model.push_back({Concat(model.size(), "\t", row.number)});
+  static ExpectedGroups Expect(std::vector<InputRow> rows) {
+    std::ranges::sort(rows, {}, &InputRow::number);
+    ExpectedGroups model;
+    for (const InputRow& row : rows) model.push_back({Concat(model.size(), "\t", row.number)});
     return model;
   }
 };
@@ -176,10 +176,10 @@ struct DistinctIntegers {
   using Combiner = mr::Distinct;
   using Reducer = mr::FoldReducer<int32_t, Null, mr::Distinct>;
 
-  static Model Expect(const std::vector<Row>& rows) {
+  static ExpectedGroups Expect(const std::vector<InputRow>& rows) {
     std::set<int32_t> numbers;
-    for (const Row& row : rows) numbers.insert(static_cast<int32_t>(row.number));
-    Model model;
+    for (const InputRow& row : rows) numbers.insert(static_cast<int32_t>(row.number));
+    ExpectedGroups model;
     for (const int32_t number : numbers)
       model.push_back({Concat(number), static_cast<uint32_t>(number)});
     return model;
@@ -190,35 +190,35 @@ struct MapOnly {
   static void Emit(Text key, int64_t number, auto& context) { context.Write(number, key); }
   using Mapper = RowMapper<MapOnly, int64_t, Text>;
 
-  static Model Expect(const std::vector<Row>& rows) {
-    Model model;
-    for (const Row& row : rows) model.push_back({Concat(row.number, "\t", row.key)});
+  static ExpectedGroups Expect(const std::vector<InputRow>& rows) {
+    ExpectedGroups model;
+    for (const InputRow& row : rows) model.push_back({Concat(row.number, "\t", row.key)});
     return model;
   }
 };
 
-std::vector<Row> MakeRows(Random& random) {
+std::vector<InputRow> MakeRows(Random& random) {
   const std::string prefix(random.Pick({0, 0, 9, 14, 200}), 'p');
   const Text alphabet =
       random.Pick<Text>({"ab", Text("\0\1\xff", 3), "abcdefghijklmnopqrstuvwxyz"});
-  std::vector<Row> pool(random.Pick({1, 5, 200, 5000}));
-  for (Row& row : pool) {
+  std::vector<InputRow> pool(random.Pick({1, 5, 200, 5000}));
+  for (InputRow& row : pool) {
     row.key = prefix + random.String(random.OneIn(300) ? 3000 : random.Below(18), alphabet);
     row.number = random.Integer();
   }
   const bool has_hot_key = random.OneIn(3);
   const bool repeats_numbers = random.OneIn(2);
-  std::vector<Row> rows(random.Pick({0, 3, 700, 4000, 4000}));
-  for (Row& row : rows) {
+  std::vector<InputRow> rows(random.Pick({0, 3, 700, 4000, 4000}));
+  for (InputRow& row : rows) {
     row = pool[has_hot_key && random.OneIn(2) ? 0 : random.Below(pool.size())];
     if (!repeats_numbers) row.number = random.Integer();
   }
-  if (random.OneIn(4)) std::ranges::stable_sort(rows, {}, &Row::key);
+  if (random.OneIn(4)) std::ranges::stable_sort(rows, {}, &InputRow::key);
   if (random.OneIn(4)) std::ranges::reverse(rows);
   return rows;
 }
 
-void WriteRows(const std::vector<Row>& rows, Random& random, const TemporaryFolder& folder) {
+void WriteRows(const std::vector<InputRow>& rows, Random& random, const TemporaryFolder& folder) {
   const size_t files = random.Pick({1, 1, 3, 20});
   for (size_t file = 0; file < files; ++file) {
     const Text line_end = random.Pick<Text>({"\n", "\n", "\r\n"});
@@ -252,7 +252,7 @@ class EngineProperty : public ::testing::Test {
   static int64_t CheckOneSeed(uint64_t seed) {
     Random random(seed);
     const TemporaryFolder folder;
-    const std::vector<Row> rows = MakeRows(random);
+    const std::vector<InputRow> rows = MakeRows(random);
     WriteRows(rows, random, folder);
     const auto reducers = random.Pick<uint32_t>({1, 1, 3, 7});
     const Text split_size = random.Pick<Text>({"9K", "40K", "32M"});

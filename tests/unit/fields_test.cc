@@ -80,7 +80,7 @@ TEST(Fields, EveryTargetReadsQuotedRowsAsAPlainParserDoes) {
         if (!fields.Split(row, dialect)) continue;
         for (size_t field = 0; field < fields.size(); ++field)
           rows.back().fields.emplace_back(fields[field]);
-        const size_t last = random.Below(fields.size());
+        const size_t last = random.Bits() % std::max<size_t>(fields.size(), 1);
         ASSERT_TRUE(fields.Split(row, dialect, last + 1));
         ASSERT_EQ(fields.size(), rows.back().fields.size());
         ASSERT_EQ(fields[last], rows.back().fields[last]);

@@ -17,13 +17,13 @@ inline constexpr size_t kPadding = Line::kPadding;
 template <class T>
 T Load(const char* from) {
   T value;
-  std::memcpy(&value, from, sizeof value);
+  std::memcpy(static_cast<void*>(&value), from, sizeof value);
   return value;
 }
 
 template <class T>
 void Store(char* to, const T& value) {
-  std::memcpy(to, &value, sizeof value);
+  std::memcpy(to, static_cast<const void*>(&value), sizeof value);
 }
 
 template <class Unsigned>

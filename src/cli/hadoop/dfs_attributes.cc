@@ -100,14 +100,25 @@ void Setrep(Shell& shell) {
   const int64_t replication = ParseInt(shell.arguments[0]).value_or(0);
   if (replication < 1) throw Error(ErrorCode::kUsage, "replication must be >= 1");
   if (replication > 512) throw Error(ErrorCode::kLimit, "replication must be at most 512");
-  std::string waits;
+  std::vector<Item> awaited;
   shell.WalkAll(shell.arguments.subspan(1), /*recursive=*/true, [&](const Item& item) {
     if (item.is_folder()) return;
     item.file_system->Change(item.path, {.replication = static_cast<uint16_t>(replication)});
     shell.Print(Concat("Replication ", replication, " set: ", item.shown, "\n"));
-    if (shell.Has("w")) waits += Concat("Waiting for ", item.shown, " ... done\n");
+    if (shell.Has("w")) awaited.push_back(item);
   });
-  shell.Print(waits);
+  shell.ForEach(awaited, [&](const Item& item) {
+    shell.Print(Concat("Waiting for ", item.shown, " ..."));
+    shell.Flush();
+    ClusterFileSystem* const cluster = AsCluster(item.file_system);
+    const auto is_done = [&] {
+      return std::ranges::all_of(cluster->CountReplicas(item.path),
+                                 [&](size_t count) { return std::cmp_equal(count, replication); });
+    };
+    if (cluster != nullptr && !AwaitNameNode(is_done))
+      item.Fail("The NameNode has not finished yet; are there enough DataNodes?");
+    shell.Print(" done\n");
+  });
 }
 
 }  // namespace tusk::cli::dfs

@@ -202,7 +202,8 @@ void Test(Shell& shell) {
     if (!item.status) return false;
     if (shell.Has("d") || shell.Has("f")) return item.is_folder() == shell.Has("d");
     if (shell.Has("s") || shell.Has("z")) return (item.status->size == 0) == shell.Has("z");
-    return true;
+    ClusterFileSystem* const cluster = AsCluster(item.file_system);
+    return shell.Has("e") || cluster == nullptr || cluster->Permits(item.path, shell.Has("w"));
   };
   const std::vector<Item> items = shell.Expand(shell.arguments[0]);
   if (items.empty()) shell.ExpandExisting(shell.arguments);  // Reports the glob.

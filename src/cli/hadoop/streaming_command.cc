@@ -25,7 +25,7 @@ namespace {
 namespace property = streaming::property;
 
 constexpr Text kSource = "streaming.StreamJob";
-constexpr Text kHelp =
+constexpr Text kStreamingHelp =
     R"(Usage: mapred streaming [GENERIC OPTION]... -input PATH... -output DIR [OPTION]...
 
 Generic options, which come first:
@@ -207,7 +207,7 @@ void RunJob(Arguments arguments) {
     arguments = arguments.subspan(1);
   Config config = TakeGenericOptions(arguments);
   const Options options(arguments);
-  if (options.Has("help") || options.Has("info")) return mr::PrintText(kHelp);
+  if (options.Has("help") || options.Has("info")) return mr::PrintText(kStreamingHelp);
   if (!options.Has("input")) throw Mistake{"Required argument: -input <name>"};
   if (!options.Has("output")) throw Mistake{"Required argument: -output "};
   SetProperties(options, config);

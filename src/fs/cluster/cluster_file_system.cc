@@ -199,6 +199,16 @@ void ClusterFileSystem::Discard(const std::string& path) noexcept {
   }
 }
 
+bool ClusterFileSystem::Permits(const std::string& path, bool to_write) {
+  try {
+    CheckAccess(path, to_write);
+    return true;
+  } catch (const ServerError& error) {
+    if (!error.Is("AccessControlException")) throw error.About("test", Name(path));
+    return false;
+  }
+}
+
 bool ClusterFileSystem::KeepsTrash() {
   return site.GetDouble("fs.trash.interval", 0) > 0 ||
          On("ask", "/", [this] { return ServerTrashMinutes(); }) > 0;

@@ -30,6 +30,9 @@ class ClusterFileSystem : public FileSystem {
   void Recover(const std::string& target) final;
 
   virtual Summary Summarize(const std::string& path) = 0;
+  bool Permits(const std::string& path, bool to_write);
+  // How many replicas each block of a file has now.
+  virtual std::vector<size_t> CountReplicas(const std::string& path) = 0;
   // Whether `hdfs dfs -rm` should move things to the trash.
   bool KeepsTrash();
   // It reports nothing, since the next run tries again.
@@ -47,6 +50,8 @@ class ClusterFileSystem : public FileSystem {
   // `options` has no zeros.
   virtual std::unique_ptr<OutputStream> CreateInPlace(const std::string& path,
                                                       const CreateOptions& options) = 0;
+  // Throws ServerError.
+  virtual void CheckAccess(const std::string& path, bool to_write) = 0;
   virtual uint64_t ServerTrashMinutes() = 0;
 
   // Throws unless `now` is the file that was `listed`, or that with more bytes.

@@ -28,6 +28,14 @@ class Hdfs final : public ClusterFileSystem {
     return On("measure", path, [&] { return namenode().GetContentSummary(path); });
   }
 
+  std::vector<size_t> CountReplicas(const std::string& path) override {
+    const hdfs::FileBlocks file =
+        On("measure", path, [&] { return namenode().GetBlockLocations(path, 0, INT64_MAX); });
+    std::vector<size_t> counts;
+    for (const hdfs::LocatedBlock& block : file.blocks) counts.push_back(block.replicas.size());
+    return counts;
+  }
+
   std::unique_ptr<InputStream> Open(const FileStatus& file, uint64_t offset) override {
     RefuseSecureTransfer();
     const std::shared_ptr<hdfs::FileReader> reader = ReaderOf(file);
@@ -77,6 +85,10 @@ class Hdfs final : public ClusterFileSystem {
     RefuseSecureTransfer();
     return WriteFile(client_, namenode().Create(NormalPath(path), options, umask), Name(path),
                      /*appends=*/false);
+  }
+
+  void CheckAccess(const std::string& path, bool to_write) override {
+    namenode().CheckAccess(path, to_write);
   }
 
   uint64_t ServerTrashMinutes() override { return namenode().GetTrashMinutes(); }

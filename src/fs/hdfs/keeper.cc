@@ -31,8 +31,7 @@ void Keeper::Run() {
     lock.unlock();
     try {
       namenode_.RenewLease();
-    } catch (
-        const Error&) {  // NOLINT(bugprone-empty-catch): a writer that loses its lease is told.
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): its writers will find out.
     }
     lock.lock();
   }

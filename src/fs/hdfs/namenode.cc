@@ -125,6 +125,10 @@ Summary NameNode::GetContentSummary(Text path) {
           .space_quota = static_cast<int64_t>(summary.Number(6))};
 }
 
+void NameNode::CheckAccess(Text path, bool to_write) {
+  Call("checkAccess", About(path).Number(2, to_write ? 02 : 04));
+}
+
 Capacity NameNode::GetFsStats() {
   const std::string bytes = Call("getFsStats", {});
   const ProtoReader stats(bytes);

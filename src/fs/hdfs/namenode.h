@@ -29,6 +29,7 @@ class NameNode {
   FileStatus GetFileInfo(const std::string& path);
   std::vector<FileStatus> GetListing(const std::string& folder);
   Summary GetContentSummary(Text path);
+  void CheckAccess(Text path, bool to_write);
   Capacity GetFsStats();
   uint64_t GetTrashMinutes();
 

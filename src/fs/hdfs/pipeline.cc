@@ -117,7 +117,7 @@ void Pipeline::Drop(const PipelineFailure& failure) {
                        static_cast<ptrdiff_t>(std::min(failure.index, block_.replicas.size() - 1));
   faults_.push_back(
       Concat("the DataNode at ", client_.datanodes.AddressOf(*replica), ": ", failure.cause));
-  Log(Concat("Going on without ", Escape(faults_.back()), "\n"));
+  if (block_.replicas.size() > 1) Log(Concat("Going on without ", Escape(faults_.back()), "\n"));
   failed_.push_back(*replica);
   block_.replicas.erase(replica);
 }

@@ -134,6 +134,15 @@ class WebHdfs final : public ClusterFileSystem {
     return summary;
   }
 
+  std::vector<size_t> CountReplicas(const std::string& path) override {
+    std::vector<size_t> counts;
+    Ask("measure", "GET", path, "GET_BLOCK_LOCATIONS", [&](const Json& answer) {
+      for (const Json& block : answer.at("LocatedBlocks").at("locatedBlocks"))
+        counts.push_back(block.at("locations").size());
+    });
+    return counts;
+  }
+
   std::unique_ptr<InputStream> Open(const FileStatus& file, uint64_t offset) override {
     if (file.type == FileType::kFolder) throw Error::FromErrno(EISDIR, "read", Name(file.path));
     return ReadInChunks(offset, file.size, [this, file](uint64_t begin, size_t size, char* to) {
@@ -212,6 +221,10 @@ class WebHdfs final : public ClusterFileSystem {
         Concat("CREATE&overwrite=", options.overwrite ? "true" : "false",
                "&replication=", options.replication, "&blocksize=", options.block_size,
                "&unmaskedpermission=666&permission=", Octal(0666U & ~umask)));
+  }
+
+  void CheckAccess(const std::string& path, bool to_write) override {
+    Send("GET", path, to_write ? "CHECKACCESS&fsaction=-w-" : "CHECKACCESS&fsaction=r--");
   }
 
   uint64_t ServerTrashMinutes() override {

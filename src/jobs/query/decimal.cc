@@ -32,12 +32,12 @@ void PrintSign(unsigned marks, mr::TextBuilder& out) {
 }
 
 // With zeros before it, to make at least `count` digits.
+// NOLINTNEXTLINE(misc-no-recursion): it goes two deep at most.
 void PrintMagnitude(Int128 digits, size_t count, mr::TextBuilder& out) {
   const __uint128_t magnitude = digits < 0 ? -static_cast<__uint128_t>(digits) : digits;
   if (magnitude > UINT64_MAX) {
     constexpr size_t kLowDigits = 18;
     constexpr uint64_t kLowLimit = 1'000'000'000'000'000'000;
-    // NOLINTNEXTLINE(misc-no-recursion): it goes two deep at most.
     PrintMagnitude(static_cast<Int128>(magnitude / kLowLimit), count - std::min(count, kLowDigits),
                    out);
     return PrintMagnitude(static_cast<Int128>(magnitude % kLowLimit), kLowDigits, out);
@@ -97,7 +97,7 @@ Parsed ParseDecimal(Text text, char point, Decimal& number) {
 }
 
 bool ShiftLeft(Int128& digits, int places) {
-  constexpr __int128_t kMost = static_cast<__int128_t>(~__uint128_t{0} / 20);
+  constexpr auto kMost = static_cast<__int128_t>(~__uint128_t{0} / 20);
   for (; places > 0 && digits != 0; --places) {
     if (digits > kMost || digits < -kMost) return false;
     digits *= 10;

@@ -146,12 +146,9 @@ class PairRows : public mr::Reducer<Text, Text, Text, mr::Null> {
         stretches_.push_back({is_held, 0});
       ++stretches_.back().fields;
     }
-    for (const bool is_held : {false, true}) {
-      const auto last =
-          std::find_if(stretches_.rbegin(), stretches_.rend(),
-                       [&](const Stretch& stretch) { return stretch.is_held == is_held; });
-      if (last != stretches_.rend()) last->fields = kAllThatIsLeft;
-    }
+    // The sides take turns, so these are the last of each.
+    for (Stretch& last : std::span(stretches_).last(std::min<size_t>(stretches_.size(), 2)))
+      last.fields = kAllThatIsLeft;
     const size_t fields =
         plan.carried[plan.held_side].size() + (plan.needs_position[plan.held_side] ? 1 : 0);
     for (size_t i = 1; i < fields; ++i) no_match_.Append('\t');
@@ -206,7 +203,7 @@ class PairRows : public mr::Reducer<Text, Text, Text, mr::Null> {
   mr::TextBuilder no_match_;
 };
 
-struct Join {
+struct JoinJob {
   using Mapper = mr::Mappers<FromFile<HoldRow>, FromTable<HoldRow>, FromOverflow,
                              FromFile<StreamRow>, FromTable<StreamRow>>;
   using Partitioner = mr::TotalOrder;
@@ -249,7 +246,7 @@ void PartitionHeldSide(Sources& sources, uint64_t size, const std::string& folde
 }
 
 void RunJoin(const Sources& sources, Text output) {
-  mr::Job<Join> job = sources.NewJob<Join>();
+  mr::Job<JoinJob> job = sources.NewJob<JoinJob>();
   AddInputs<HoldRow>(sources.inputs, job);
   for (const std::string& path : sources.overflow) job.AddInput<FromOverflow>(path);
   AddInputs<StreamRow>(sources.inputs, job);

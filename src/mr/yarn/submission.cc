@@ -107,6 +107,7 @@ void Submission::TakeLine(Text line) {
   }
   has_ended_ = has_ended_ || WordAfter(line, " failed with state ") ||
                WordAfter(line, " completed successfully");
+  was_killed_ = was_killed_ || WordAfter(line, " failed with state ") == "KILLED";
   // Hadoop goes on trying for a long time.
   const bool is_stuck =
       WordAfter(line, "Retrying connect to server") || WordAfter(line, "Failing over to");
@@ -122,11 +123,12 @@ void Submission::TakeLine(Text line) {
   last_lines_.push_back(Escape(line.substr(0, 1000)));
 }
 
-std::string Submission::DescribeFailure() const {
+std::string Submission::DescribeFailure(const std::optional<std::string>& task_error) const {
   std::string story =
       Concat(is_submitted_ ? "the job failed on YARN. " : "the job could not be submitted. ",
              Escape(mapred_), " said:");
   for (const std::string& line : last_lines_) story += Concat("\n  ", line);
+  if (task_error && !was_killed_) story = *task_error;
   return is_submitted_ ? Concat(story, "\nSee `yarn logs -applicationId ", ApplicationId(), "`.")
                        : story;
 }

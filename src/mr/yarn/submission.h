@@ -24,8 +24,8 @@ class Submission {
   // For when its output shows that it has succeeded.
   void NoteSuccess() { has_ended_ = true; }
 
-  // What the command last said, and where to find more.
-  std::string DescribeFailure() const;
+  // A task's error, or else what the command last said, and where to find more.
+  std::string DescribeFailure(const std::optional<std::string>& task_error) const;
 
  private:
   void TakeLine(Text line);
@@ -42,6 +42,7 @@ class Submission {
   std::string job_id_;
   bool is_submitted_ = false;
   bool has_ended_ = false;
+  bool was_killed_ = false;
   size_t warnings_ = 0;
 };
 

@@ -104,7 +104,10 @@ class Launch {
 
   // Java only moves blocks, so its heap is small, and it starts as quickly as it can.
   void SizeContainers() {
-    const auto needed = static_cast<int64_t>((job_.settings.memory + Settings::kJavaMemory) >> 20);
+    uint64_t bytes = job_.settings.memory + Settings::kJavaMemory;
+    // As much again is left for what the job makes of them.
+    for (const auto& [name, path] : job_.plan.side_files) bytes += 2 * job_.SideFile(name).size();
+    const auto needed = static_cast<int64_t>(bytes >> 20);
     for (const Text stage : {"map", "reduce"}) {
       const std::string memory = Concat("mapreduce.", stage, ".memory.mb");
       properties_.SetInt(memory, std::max(needed, plan_.site.GetInt(memory, 0)));
@@ -144,7 +147,7 @@ class Launch {
       has_succeeded = marker.file_system->Stat(marker.path).has_value();
     }
     if (!has_succeeded)
-      throw Error(ErrorCode::kJobFailed, ErrorOfTask().value_or(submission.DescribeFailure()));
+      throw Error(ErrorCode::kJobFailed, submission.DescribeFailure(ErrorOfTask()));
     submission.NoteSuccess();
     if (!keeps_marker) marker.file_system->Remove(marker.path, /*recursive=*/false);
   }

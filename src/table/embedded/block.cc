@@ -13,7 +13,7 @@ size_t StoredSize(const Column& column) {
   return column.family.size() + column.qualifier.size() + 3;
 }
 
-void AppendText(detail::ByteBuilder& out, Text text) {
+void AppendSized(detail::ByteBuilder& out, Text text) {
   out.set_end(PutText(out.Reserve(kLongestVarint + text.size()), text));
 }
 
@@ -110,8 +110,8 @@ void PieceBuilder::Add(const Row& row) {
     }
     if (rows_.size() == 0) first_row_ = row.key;
     last_row_ = row.key;
-    AppendText(rows_, row.key);
-    AppendText(rows_, cells_.view());
+    AppendSized(rows_, row.key);
+    AppendSized(rows_, cells_.view());
     cells = cells.subspan(taken);
     if (cells.empty()) break;
     Flush();
@@ -171,10 +171,10 @@ void PieceBuilder::Flush() {
   cells_.set_end(
       PutVarint(PutVarint(cells_.Reserve(2 * kLongestVarint), is_plain_ ? 1 : 0), columns_.size()));
   for (const Column& column : columns_) {
-    AppendText(cells_, column.family);
-    AppendText(cells_, column.qualifier);
+    AppendSized(cells_, column.family);
+    AppendSized(cells_, column.qualifier);
   }
-  for (const Text text : {Text(start_), first_row_, last_row_}) AppendText(out_, text);
+  for (const Text text : {Text(start_), first_row_, last_row_}) AppendSized(out_, text);
   out_.set_end(PutVarint(out_.Reserve(kLongestVarint), cells_.size() + rows_.size()));
   out_.Append(cells_.view());
   out_.Append(rows_.view());
