@@ -100,7 +100,9 @@ def run_cluster_race(race: Race, args: argparse.Namespace) -> dict[str, Measurem
     # The first round warms the servers too.
     for round_number in range(args.runs + 1):
         for tool, command in tools.items():
-            if tool == "hadoop" and round_number != 1:
+            # These take minutes.
+            is_slow = tool == "hadoop" or (tool == "go" and race.input == "small_files")
+            if is_slow and round_number != 1:
                 continue
             result = measure(command, local, [], digest_of, syncs=False)
             digests.add(result.digest)

@@ -104,7 +104,7 @@ def describe(case: Case | QueryCase | Race, best: dict[str, Measurement]) -> str
         fastest = sorted(rivals, key=lambda tool: best[tool].seconds)[:1]
         goals = [(best[tool].seconds / own, case.target, tool) for tool in fastest]
     verdicts = (
-        f"{ratio:.2f}x {rival}, target {least:.2g}x, {'met' if ratio >= least else 'MISSED'}"
+        f"{ratio:.2f}x {rival}, target {least:.3g}x, {'met' if ratio >= least else 'MISSED'}"
         for ratio, least, rival in goals
     )
     return "\n".join([f"{case.name}: {'; '.join(verdicts)}", *lines])

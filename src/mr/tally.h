@@ -19,6 +19,7 @@ inline constexpr Text kCombineOutput = "Combine output records";
 inline constexpr Text kReduceGroups = "Reduce input groups";
 inline constexpr Text kReduceInput = "Reduce input records";
 inline constexpr Text kReduceOutput = "Reduce output records";
+inline constexpr Text kShuffleBytes = "Reduce shuffle bytes";
 inline constexpr Text kSpilled = "Spilled Records";
 inline constexpr Text kSkipped = "Skipped bad records";
 inline constexpr Text kOutputFormat = "File Output Format Counters";

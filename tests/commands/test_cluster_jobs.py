@@ -10,7 +10,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import ROOT, files, lines, ncdc, needs_cluster, wait_until, write
+from conftest import CLUSTER_STATE, ROOT, files, lines, ncdc, needs_cluster, wait_until, write
 
 pytestmark = needs_cluster
 EXAMPLES = ROOT / "examples"
@@ -142,9 +142,9 @@ def test_an_interrupt_kills_the_application(yarn):
         process.send_signal(signal.SIGINT)
         process.communicate()
     assert process.returncode == -signal.SIGINT
-    status = ["yarn", "application", "-status", application]
+    log = CLUSTER_STATE / "resourcemanager.log"
     wait_until(
-        lambda: b"Final-State : KILLED" in subprocess.run(status, capture_output=True).stdout
+        lambda: application + b" State change from FINAL_SAVING to KILLED" in log.read_bytes()
     )
     assert yarn("hdfs", "dfs", "-ls", "/out") == b""
 

@@ -52,7 +52,7 @@ def test_reads_includes_variables_and_final_values(tusk):
         == b"h:2/t"
     )
     site("more/extra", include.format("extra.xml", ""))
-    assert "includes itself" in tusk.fails("wordcount", "hdfs:///a", "-", env=env)
+    assert "includes itself" in tusk.fails("wordcount", "hdfs:///a", "-", env=env, status=2)
 
 
 @pytest.mark.parametrize("scheme", ["hdfs", "webhdfs"])

@@ -100,6 +100,7 @@ void RunRemoteReduce(RunningJob& job, uint32_t partition, const ReceiveBlock& re
     const auto head = detail::Load<BlockHead>(value.data());
     position += head.records_in_earlier_partitions;
     records += head.records;
+    job.tally().Count(counter::kShuffleBytes, value.size());
     ends.back() = static_cast<uint32_t>(head.records);
     if (head.records > 0)
       shuffle.Add(lane, ViewBlock(value.data() + sizeof head, job.kernels.map_output, head.records),
