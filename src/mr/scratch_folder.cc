@@ -66,6 +66,7 @@ ScratchFolder::ScratchFolder(const Config& config) : state_(new State(Settings(c
 ScratchFolder::~ScratchFolder() {
   const std::lock_guard lock(open_folders_mutex);
   open_folders.erase(Path(""));
+  // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDelete): it sees std::optional destroy this twice.
   delete state_;
 }
 

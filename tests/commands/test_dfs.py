@@ -65,6 +65,7 @@ def test_record_the_answers_of_a_real_hdfs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     make_local_files()
     address = cluster_address()
+    run_on_hdfs([["-rm", "-r", "-f", "/*"]])
     replies = run_on_hdfs(shlex.split(line.replace("localhost:9000", address)) for line in COMMANDS)
     answers = []
     for command, (status, *texts) in zip(COMMANDS, replies, strict=True):
