@@ -21,6 +21,7 @@ endif()
 add_compile_options(-Wall -Wextra -Wconversion -Wno-sign-conversion)
 if(TUSK_SANITIZE)
   add_compile_options(-fsanitize=${TUSK_SANITIZE} -fno-sanitize-recover=all -O1 -g1)
+  add_compile_options(-Wno-subobject-linkage)  # It mistakes a source in a unity build for a header.
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${TUSK_SANITIZE})
 endif()

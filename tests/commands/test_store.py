@@ -3,6 +3,7 @@
 import os
 import random
 import signal
+import socket
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -82,7 +83,10 @@ def test_a_path_on_the_other_file_system_is_pointed_out(tusk, dfs):
 
 
 def test_a_server_or_a_cluster_never_means_the_embedded_store(tusk, home):
-    assert "TUSK_EMBEDDED_HOSTS" in tusk.fails("hdfs", "dfs", "-mkdir", "hdfs://localhost:9000/a")
+    with socket.socket() as refusing:
+        refusing.bind(("127.0.0.1", 0))
+        path = f"hdfs://127.0.0.1:{refusing.getsockname()[1]}/a"
+        assert "TUSK_EMBEDDED_HOSTS" in tusk.fails("hdfs", "dfs", "-mkdir", path)
     assert "HADOOP_CONF_DIR" in tusk.fails(
         "hdfs", "dfs", "-mkdir", "/a", env={"HADOOP_CONF_DIR": "conf"}
     )

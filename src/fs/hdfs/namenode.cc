@@ -4,6 +4,7 @@
 
 #include "base/strings.h"
 #include "fs/local/owned_folder.h"
+#include "fs/paths.h"
 
 namespace tusk::hdfs {
 namespace {
@@ -81,9 +82,16 @@ NameNode::NameNode(Text authority, const Config& site)
 std::string NameNode::Call(Text method, const ProtoWriter& request) {
   const int32_t id = rpc_.NewCallId();
   std::string response;
-  failover_.Run(/*is_repeatable=*/true, [&](const std::string& address, int tries) {
-    response = rpc_.Call(address, method, request, id, tries);
-  });
+  try {
+    failover_.Run(/*is_repeatable=*/true, [&](const std::string& address, int tries) {
+      response = rpc_.Call(address, method, request, id, tries);
+    });
+  } catch (const ConnectionError& error) {
+    if (error.was_connected || ClusterIsConfigured()) throw;
+    throw Error(ErrorCode::kIo, Concat(error.what(),
+                                       "\nIf you mean the embedded store, write hdfs:///, or add "
+                                       "that address to TUSK_EMBEDDED_HOSTS."));
+  }
   return response;
 }
 
