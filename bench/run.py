@@ -11,6 +11,7 @@ import inputs
 from cases import GROUPS, HADOOP_JOBS, JOBS, UNIX_JOBS, Case
 from cluster import CLUSTER_RACES, run_cluster_race, running_cluster
 from hadoop_commands import RACES, Race, fetch_jars, run_race
+from hbase import HBASE_RACES, run_hbase_race
 from measure import Measurement, digest, measure
 from queries import QUERY_CASES, QueryCase, digest_by_key, query_commands
 from tables import TABLE_RACES, run_table_race
@@ -116,6 +117,7 @@ def main() -> None:
         "queries": QUERY_CASES,
         "commands": RACES,
         "tables": TABLE_RACES,
+        "hbase": HBASE_RACES,
         "cluster": CLUSTER_RACES,
     }
     every = [case for group in groups.values() for case in group]
@@ -137,7 +139,7 @@ def main() -> None:
     os.environ["TUSK"] = str(args.tusk)
     os.environ["LDLIBS"] = "-lsimdjson"
     chosen = [case for name in args.names for case in choices[name]]
-    on_cluster = [race for race in CLUSTER_RACES if race in chosen]
+    on_cluster = [race for race in HBASE_RACES + CLUSTER_RACES if race in chosen]
     for case in chosen:
         if not isinstance(case, Race):
             print(describe(case, run_case(case, args)), flush=True)
@@ -147,7 +149,8 @@ def main() -> None:
     if on_cluster:
         with running_cluster():
             for race in on_cluster:
-                print(describe(race, run_cluster_race(race, args)), flush=True)
+                best = (run_hbase_race if race in HBASE_RACES else run_cluster_race)(race, args)
+                print(describe(race, best), flush=True)
 
 
 if __name__ == "__main__":

@@ -41,7 +41,11 @@ add_library(tusk_table STATIC
   table/embedded/clock.cc table/embedded/damage.cc table/embedded/editing.cc
   table/embedded/embedded_loader.cc table/embedded/embedded_store.cc
   table/embedded/embedded_table.cc table/embedded/generation.cc table/embedded/lmdb.cc
-  table/embedded/rows.cc table/embedded/view.cc)
+  table/embedded/rows.cc table/embedded/view.cc
+  table/hbase/cluster.cc table/hbase/filters.cc table/hbase/hbase_loader.cc
+  table/hbase/hbase_store.cc table/hbase/hbase_table.cc table/hbase/range_scanner.cc
+  table/hbase/rpc.cc table/hbase/scanners.cc table/hbase/schemas.cc table/hbase/wire.cc
+  table/hbase/writer.cc table/hbase/zookeeper.cc)
 target_link_libraries(tusk_table PUBLIC tusk_fs tusk_text PRIVATE PkgConfig::ISAL PkgConfig::LMDB)
 
 add_library(tusk_mr STATIC
@@ -86,8 +90,8 @@ add_library(tusk_cli STATIC
   cli/hadoop/env.cc cli/hadoop/examples.cc cli/hadoop/job_command.cc cli/hadoop/options.cc
   cli/hadoop/shell.cc cli/hadoop/shipping.cc cli/hadoop/streaming_command.cc
   cli/hbase/commands.cc cli/hbase/console.cc cli/hbase/line_editor.cc cli/hbase/read_commands.cc
-  cli/hbase/ruby.cc cli/hbase/schema_commands.cc cli/hbase/shell.cc cli/hbase/tools.cc
-  cli/hbase/value.cc cli/hbase/write_commands.cc prelude.cc)
+  cli/hbase/ruby.cc cli/hbase/schema_commands.cc cli/hbase/shell.cc cli/hbase/splits.cc
+  cli/hbase/tools.cc cli/hbase/value.cc cli/hbase/write_commands.cc prelude.cc)
 target_compile_definitions(tusk_cli PRIVATE TUSK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tusk_cli PUBLIC tusk_jobs PRIVATE ${MRUBY} ${CMAKE_DL_LIBS})
 

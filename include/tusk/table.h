@@ -57,7 +57,8 @@ class TableReader {
   virtual RowBatch Get(Text row, const Scan& what = {}) = 0;
   // In the embedded store, it sees the table as it was at this call.
   virtual std::unique_ptr<Scanner> Read(const Scan& scan = {}) = 0;
-  // Row keys that cut the table into ranges of about `bytes` each, the first of them empty.
+  // Row keys that cut the table into ranges of about `bytes` each, or on HBase into its regions.
+  // The first is empty.
   virtual std::vector<std::string> RangeStarts(uint64_t bytes) = 0;
 };
 
@@ -91,10 +92,12 @@ class Table : public TableReader {
   virtual std::string Append(Text row, Text column, Text suffix) = 0;
 
   // For several reads of one state. While it lives, the embedded store cannot reuse freed space.
+  // HBase has no such thing, and gives the table itself.
   virtual std::unique_ptr<TableReader> Freeze() = 0;
 };
 
-// Adds many rows to a table, all or none. Destroying it without a commit changes nothing.
+// Adds many rows to a table. Destroying it without a commit changes nothing. A commit adds all or
+// none, but for one on HBase that keeps a table's earlier rows.
 class TableLoader {
  public:
   virtual ~TableLoader() = default;
@@ -112,6 +115,15 @@ struct LoadOptions {
   bool replaces = false;     // Drops the table's earlier rows.
   std::vector<std::string> families{};  // That a new table has in any case.
   uint64_t memory = uint64_t{256} << 20;
+  std::string scratch{};  // A local folder. The default is the system's.
+};
+
+struct StoreStatus {
+  std::string hbase_version{};  // Empty for the embedded store.
+  size_t backup_masters = 0;
+  size_t servers = 1;
+  size_t dead_servers = 0;
+  size_t regions = 0;
 };
 
 struct SnapshotInfo {
@@ -125,6 +137,8 @@ class TableStore {
  public:
   virtual ~TableStore() = default;
 
+  virtual StoreStatus Status() = 0;
+
   virtual std::map<std::string, TableAttributes> Namespaces() = 0;
   virtual void CreateNamespace(Text name, const TableAttributes& attributes = {}) = 0;
   virtual void AlterNamespace(Text name, const TableAttributes& attributes) = 0;
@@ -132,7 +146,8 @@ class TableStore {
   virtual void DropNamespace(Text name) = 0;
 
   virtual std::vector<std::string> Tables() = 0;
-  virtual void Create(const TableSchema& schema) = 0;
+  // On HBase, a region starts at each of `splits`.
+  virtual void Create(const TableSchema& schema, std::span<const std::string> splits = {}) = 0;
   virtual TableSchema Describe(Text table) = 0;
   // Replaces the families and the attributes. A family that is left out loses its cells.
   virtual void Alter(const TableSchema& schema) = 0;
@@ -140,7 +155,7 @@ class TableStore {
   // restored. Truncating enables it again.
   virtual void SetEnabled(Text table, bool enabled) = 0;
   virtual void Drop(Text table) = 0;
-  virtual void Truncate(Text table) = 0;
+  virtual void Truncate(Text table, bool keeps_regions = false) = 0;
   // Both discard deleted, expired and surplus versions. The second discards delete markers too.
   virtual void Flush(Text table) = 0;
   virtual void MajorCompact(Text table) = 0;
@@ -155,7 +170,8 @@ class TableStore {
   virtual std::unique_ptr<TableLoader> Load(Text table, const LoadOptions& options = {}) = 0;
 };
 
-// The embedded store in $TUSK_HOME. It lives as long as the process.
+// The HBase that $HBASE_CONF_DIR names, or else the embedded store in $TUSK_HOME. It lives as long
+// as the process.
 TableStore& DefaultTableStore();
 
 }  // namespace tusk

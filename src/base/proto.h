@@ -12,8 +12,9 @@ namespace tusk {
 
 class ProtoWriter {
  public:
-  // Of any unsigned type, a bool or an enum.
+  // Of any unsigned type, or an enum.
   ProtoWriter& Number(uint32_t field, uint64_t value);
+  ProtoWriter& Flag(uint32_t field, bool value) { return Number(field, value ? 1 : 0); }
   ProtoWriter& Signed(uint32_t field, int64_t value);  // sint32 or sint64.
   ProtoWriter& Fixed32(uint32_t field, uint32_t value);
   ProtoWriter& Fixed64(uint32_t field, uint64_t value);

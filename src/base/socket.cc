@@ -24,6 +24,11 @@ constexpr Milliseconds kSlice(1000);
 
 }  // namespace
 
+std::string WithPort(Text address, int64_t usual_port) {
+  const bool has_port = address.find(':') != Text::npos && !address.ends_with(']');
+  return has_port ? std::string(address) : Concat(address, ":", usual_port);
+}
+
 std::string ExplainConnectFailure(int number) {
   const Text advice = number == ECONNREFUSED ? "; is it running, and is that its port?"
                                              : "; is the machine up, and does a firewall allow it?";

@@ -8,7 +8,7 @@
 #include <string>
 #include <utility>
 
-#include "tusk/detail/bits.h"
+#include "tusk/bytes.h"
 #include "tusk/error.h"
 
 namespace tusk {
@@ -29,6 +29,8 @@ class ConnectionError : public Error {
 inline constexpr Text kSenselessAnswer =
     "its answer makes no sense; that may be another service's port";
 
+// HOST:PORT, from that or a bare HOST.
+std::string WithPort(Text address, int64_t usual_port);
 // What is likely to be behind a failed connect, given its errno.
 std::string ExplainConnectFailure(int number);
 std::string DescribeSilence(Milliseconds limit);
@@ -96,11 +98,5 @@ class SocketPool {
   std::mutex mutex_;  // Guards the one below.
   std::multimap<std::string, std::unique_ptr<Socket>> idle_;
 };
-
-template <class Unsigned>
-std::string BigEndian(Unsigned value) {
-  value = detail::SwapBytes(value);
-  return {reinterpret_cast<const char*>(&value), sizeof value};
-}
 
 }  // namespace tusk

@@ -153,8 +153,7 @@ Config ReadSiteFiles() {
   return files;
 }
 
-Config Site() {
-  Config site = ReadSiteFiles();
+Config WithOverrides(Config site) {
   const std::lock_guard lock(TheOverrides().mutex);
   for (const auto& [name, value] : TheOverrides().config.entries()) site.Set(name, value);
   ExpandVariables(site);

@@ -19,8 +19,10 @@ void ExpandVariables(Config& config);
 // The *-site.xml files in HADOOP_CONF_DIR, as written. Empty unless a cluster is configured.
 Config ReadSiteFiles();
 
-// What the clients of a cluster go by: those files, and then whatever OverrideSite was given.
-Config Site();
+// Adds whatever OverrideSite was given, and expands variables.
+Config WithOverrides(Config site);
+// What the clients of a cluster go by.
+inline Config Site() { return WithOverrides(ReadSiteFiles()); }
 // It does not affect a file system that has already been resolved.
 void OverrideSite(const Config& overrides);
 

@@ -25,8 +25,13 @@ struct FilterSyntax {
 // Throws kUsage, and says where the mistake is.
 FilterSyntax ParseFilter(Text text);
 
+// Whether it or any part of it has one of the names, which have spaces between.
+bool Uses(const FilterSyntax& syntax, Text names);
+
 // Whether what it does to a row depends on the rows before, so that a scan cannot be cut up.
-bool DependsOnEarlierRows(const FilterSyntax& syntax);
+inline bool DependsOnEarlierRows(const FilterSyntax& syntax) {
+  return Uses(syntax, "WHILE PageFilter");
+}
 
 // Serves one scan, whose rows it sees in order.
 class Filter {

@@ -62,14 +62,20 @@ bool FilterArguments::Flag(size_t index, bool fallback) const {
   return word == "true";
 }
 
-Test FilterArguments::Comparator(size_t index) const {
+FilterArguments::Compared FilterArguments::Compare(size_t index) const {
   const auto* const sign = std::ranges::find(kOperators, At(index).text);
   if (sign == kOperators.end()) Fail();
-  const auto comparison = static_cast<Comparison>(sign - kOperators.begin());
   const std::string whole = Bytes(index + 1);
   const Halves halves = Cut(whole, ':');
-  const std::string kind = halves.found ? AsciiLowercase(halves.head) : "";
-  const std::string operand(halves.tail);
+  return {static_cast<Comparison>(sign - kOperators.begin()),
+          halves.found ? AsciiLowercase(halves.head) : "", std::string(halves.tail)};
+}
+
+Test FilterArguments::Comparator(size_t index) const {
+  const Compared by = Compare(index);
+  const Comparison comparison = by.comparison;
+  const std::string& kind = by.kind;
+  const std::string& operand = by.operand;
   if (kind == "binary" || kind == "binaryprefix") {
     const size_t most = kind == "binary" ? Text::npos : operand.size();
     return [=](Text text) { return Satisfies(text.substr(0, most).compare(operand), comparison); };
@@ -82,7 +88,7 @@ Test FilterArguments::Comparator(size_t index) const {
   }
   if (kind != "regexstring" && kind != "substring") {
     throw Error(ErrorCode::kUsage,
-                Concat("Incorrect comparator ", Quote(whole),
+                Concat("Incorrect comparator ", Quote(Bytes(index + 1)),
                        ": start it with binary:, binaryprefix:, regexstring: or substring:"));
   }
   if (comparison != Comparison::kEqual && comparison != Comparison::kNotEqual) {

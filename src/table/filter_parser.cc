@@ -24,8 +24,17 @@ class Parser {
   FilterSyntax ParseList(Text joiner, int depth) {
     FilterSyntax list = {.name = std::string(joiner), .arguments = {}, .operands = {}};
     do {
-      list.operands.push_back(joiner == "OR" ? ParseList("AND", depth) : ParseOne(depth));
+      FilterSyntax operand = joiner == "OR" ? ParseList("AND", depth) : ParseOne(depth);
+      if (operand.name == joiner && !operand.operands.empty()) {
+        std::ranges::move(operand.operands, std::back_inserter(list.operands));
+      } else {
+        list.operands.push_back(std::move(operand));
+      }
     } while (TakeKeyword(joiner));
+    // Wherever they are written, HBase has these act on what the others have let through.
+    std::ranges::stable_partition(list.operands, [joiner](const FilterSyntax& operand) {
+      return joiner == "OR" || !ListHas("KeyOnlyFilter PageFilter", ' ', operand.name);
+    });
     return list.operands.size() == 1 ? std::move(list.operands.front()) : std::move(list);
   }
 
@@ -99,9 +108,10 @@ class Parser {
 
 FilterSyntax ParseFilter(Text text) { return Parser(text).ParseAll(); }
 
-bool DependsOnEarlierRows(const FilterSyntax& syntax) {
-  return ListHas("WHILE PageFilter", ' ', syntax.name) ||
-         std::ranges::any_of(syntax.operands, DependsOnEarlierRows);
+bool Uses(const FilterSyntax& syntax, Text names) {
+  return ListHas(names, ' ', syntax.name) ||
+         std::ranges::any_of(syntax.operands,
+                             [names](const FilterSyntax& operand) { return Uses(operand, names); });
 }
 // NOLINTEND(misc-no-recursion)
 

@@ -73,8 +73,7 @@ const FamilyRules& TableRules::Family(Text name) const {
 }
 
 void TableRules::CheckEnabled() const {
-  if (!schema_.enabled)
-    throw Error(ErrorCode::kUnsupported, Concat("Table ", schema_.name, " is disabled!"));
+  if (!schema_.enabled) RefuseDisabledTable(schema_.name);
 }
 
 void TableRules::CheckDisabled() const {
@@ -89,6 +88,17 @@ void TableRules::CheckWritable() const {
   if (IsOn(schema_.attributes, "READONLY")) {
     throw Error(ErrorCode::kUnsupported, Concat("Table ", schema_.name, " is read only"));
   }
+}
+
+std::vector<Cell> TableRules::Spread(std::span<const Cell> cells) const {
+  std::vector<Cell> spread;
+  spread.reserve(cells.size());
+  for (const Cell& cell : cells) {
+    const bool is_for_all = IsForFamily(cell) && cell.family.empty();
+    for (const FamilyRules& family : is_for_all ? families_ : std::span(&Family(cell.family), 1))
+      spread.emplace_back(cell).family = family.name;
+  }
+  return spread;
 }
 
 std::string CheckTableName(Text name) {
@@ -115,6 +125,61 @@ void CheckFamilyName(Text name) {
 Text NamespaceOf(Text table) {
   const Halves halves = Cut(table, ':');
   return halves.found ? halves.head : kDefaultNamespace;
+}
+
+void SortAsListed(std::vector<std::string>& tables) {
+  std::ranges::sort(tables, {}, [](Text name) {
+    return std::pair(NamespaceOf(name) != kDefaultNamespace, name);
+  });
+}
+
+std::set<Text> CheckSplits(std::span<const std::string> splits) {
+  const std::set<Text> rows(splits.begin(), splits.end());
+  if (rows.size() < splits.size()) Refuse("All split keys must be unique");
+  std::ranges::for_each(rows, CheckRowKey);
+  return rows;
+}
+
+TableSchema SchemaForLoad(const std::string& name,
+                          const std::set<std::string, std::less<>>& families) {
+  if (families.empty()) {
+    throw Error(ErrorCode::kUsage, "create the table", name,
+                "there are no cells to name its families; create it first");
+  }
+  TableSchema schema = {.name = name, .families = {}};
+  for (const std::string& family : families) schema.families[family];
+  return schema;
+}
+
+void RefuseUnknown(Text kind, Text name) {
+  throw Error(ErrorCode::kNotFound, Concat("Unknown ", kind, " ", Escape(name), "!"));
+}
+
+void RefuseExistingTable(Text name) {
+  throw Error(ErrorCode::kExists, Concat("Table already exists: ", name, "!"));
+}
+
+void RefuseDisabledTable(Text name) {
+  throw Error(ErrorCode::kUnsupported, Concat("Table ", name, " is disabled!"));
+}
+
+void RefuseOverflow() { throw Error(ErrorCode::kLimit, "the counter would overflow"); }
+
+std::vector<Cell> CheckedCells(const Mutation& mutation) {
+  CheckRowKey(mutation.row());
+  std::vector<Cell> cells = mutation.cells();
+  if (cells.empty()) Refuse("a mutation has no cells");
+  for (const Cell& cell : cells) {
+    CheckCell(mutation.row(), cell);
+    if (IsForFamily(cell) && !cell.qualifier.empty())
+      Refuse("a family is named without a qualifier");
+  }
+  return cells;
+}
+
+std::string NameOfTarget(const Cell& marker) {
+  return IsForFamily(marker) ? std::string(marker.family)
+                             : Concat(marker.family, ":", marker.qualifier);
 }
 
 void CheckRowKey(Text row) {

@@ -5,6 +5,23 @@
 #include "base/machine.h"
 
 namespace tusk::table {
+namespace {
+
+void CheckVersions(const Scan& scan) {
+  if (scan.versions == 0) throw Error(ErrorCode::kUsage, "VERSIONS must be at least 1");
+  if (scan.min_timestamp < 0 || scan.max_timestamp < scan.min_timestamp)
+    throw Error(ErrorCode::kUsage, "a time range cannot be negative, nor end before it starts");
+}
+
+}  // namespace
+
+std::optional<FilterSyntax> CheckScan(const Scan& scan) {
+  CheckVersions(scan);
+  if (scan.filter.empty()) return std::nullopt;
+  FilterSyntax syntax = ParseFilter(scan.filter);
+  MakeFilter(syntax, scan.reversed);
+  return syntax;
+}
 
 RowRange RowRange::Of(const Scan& scan) {
   const auto just_after = [](const std::string& row, bool moves) {
@@ -30,10 +47,7 @@ Selection::Selection(const Scan& scan, const TableRules& rules)
       is_plain_(!rules.has_ttl() && scan.filter.empty() && scan.min_timestamp == 0 &&
                 scan.max_timestamp == INT64_MAX),
       tracker_(rules, NowNs() / 1'000'000, scan.max_timestamp) {
-  if (scan.versions == 0) throw Error(ErrorCode::kUsage, "VERSIONS must be at least 1");
-  if (scan.min_timestamp < 0 || scan.max_timestamp < scan.min_timestamp) {
-    throw Error(ErrorCode::kUsage, "a time range cannot be negative, nor end before it starts");
-  }
+  CheckVersions(scan);
   for (const Text name : scan.columns) {
     const Column column = ParseColumn(name);
     rules.Family(column.family);

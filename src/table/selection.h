@@ -12,8 +12,12 @@ struct RowRange {
 
   static RowRange Of(const Scan& scan);
   void Narrow(const RowRange& other);
+  bool Holds(Text row) const { return begin <= row && (end.empty() || row < end); }
   bool empty() const { return !end.empty() && begin >= end; }
 };
+
+// Throws if the scan has a mistake that any table would show. Returns its filter, if it has one.
+std::optional<FilterSyntax> CheckScan(const Scan& scan);
 
 // Turns the stored cells of a row into those that a scan returns. It serves one scan.
 class Selection {

@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "base/strings.h"
+#include "tusk/bytes.h"
 #include "tusk/error.h"
 #include "tusk/numbers.h"
 
@@ -101,10 +102,7 @@ constexpr std::array kStockTypes = {
 
 }  // namespace
 
-void AppendInt32(std::string& out, size_t value) {
-  const uint32_t bytes = detail::SwapBytes(static_cast<uint32_t>(value));
-  out.append(reinterpret_cast<const char*>(&bytes), sizeof bytes);
-}
+void AppendInt32(std::string& out, size_t value) { out += ToBytes(static_cast<uint32_t>(value)); }
 
 void AppendVarInt(std::string& out, int64_t value) {
   if (value >= kPositiveBase && value <= INT8_MAX) return out.push_back(static_cast<char>(value));

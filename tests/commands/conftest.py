@@ -87,6 +87,16 @@ def cluster(tusk):
     return Tusk(tusk.program, tusk.environment | HADOOP_ENVIRONMENT | settings)
 
 
+@pytest.fixture
+def hbase(cluster):
+    """The same, with tables on its HBase, which has none at first."""
+    cluster.environment["HBASE_CONF_DIR"] = os.environ["HBASE_CONF_DIR"]
+    script = b"""list.each { |name| disable name; drop name }
+        list_snapshots.each { |name| delete_snapshot name }"""
+    cluster("hbase", "shell", "-n", stdin=script)
+    return cluster
+
+
 def cluster_address():
     site = Path(os.environ["HADOOP_CONF_DIR"], "core-site.xml").read_text()
     return re.search(r"hdfs://([^<]*)", site)[1]

@@ -102,3 +102,19 @@ def test_refuses_before_it_contacts_anything(tusk):
         env = site("core-site", hadoop_security_authentication="kerberos", **settings)
         assert "Kerberos" in tusk.fails("hdfs", "dfs", "-ls", "/", env=env)
     assert "HADOOP_CONF_DIR" in tusk.fails("dedup", "--on", "yarn", "hdfs:///in", "-", status=2)
+
+
+def test_an_hbase_that_cannot_be_used_is_refused_by_name(tusk):
+    def refusal(**properties):
+        entries = (
+            f'<property name="{name}" value="{value}"/>' for name, value in properties.items()
+        )
+        write("hbase/hbase-site.xml", f"<configuration>{''.join(entries)}</configuration>")
+        return tusk.fails("hbase", "shell", "-n", stdin=b"list", env={"HBASE_CONF_DIR": "hbase"})
+
+    with socket.socket() as unheard:
+        unheard.bind(("127.0.0.1", 0))
+        quorum = {"hbase.zookeeper.quorum": f"127.0.0.1:{unheard.getsockname()[1]}"}
+        assert "cannot reach the ZooKeeper at 127.0.0.1" in refusal(**quorum)
+        assert "Kerberos" in refusal(**quorum, **{"hbase.security.authentication": "kerberos"})
+        assert "TLS" in refusal(**quorum, **{"hbase.client.netty.tls.enabled": "true"})

@@ -174,7 +174,7 @@ def test_scripts_and_exit(tusk):
     script = """$HBASE_HOME/bin/start-hbase.sh >&2; export HBASE_CONF_DIR=$HBASE_HOME/conf
         hbase shell <<END\ncreate 'a', 'f'\ndisable_all '.*'\ny\nis_disabled 'a'\nexit\nEND"""
     assert tidy(tusk.shell(script).stdout).endswith("successfully disabled\ntrue\n=> true\n")
-    assert "cluster" in tusk.fails(
+    assert "HBASE_CONF_DIR has no such file" in tusk.fails(
         "hbase", "shell", "-n", stdin=b"list", env={"HBASE_CONF_DIR": "/c"}
     )
 

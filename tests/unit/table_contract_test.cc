@@ -127,7 +127,7 @@ TEST_P(TableContract, CellsExpire) {
 
 TEST_P(TableContract, CountersAppendsAndConditions) {
   Table& t = Make();
-  t.Apply(Mutation("r").Put("f:n", ToBytes<int64_t>(5), /*timestamp=*/kNow - 1));
+  t.Apply(Mutation("r").Put("f:n", ToBytes<int64_t>(5), /*timestamp=*/kNow - 9));
   EXPECT_EQ(t.Increment("r", "f:n", -7), -2);
   EXPECT_EQ(t.Get("r").row().Get<int64_t>("f:n"), -2);
   EXPECT_THAT([&] { t.Increment("r", "f:n", INT64_MIN); }, FailsWith("overflow"));
@@ -166,6 +166,8 @@ TEST_P(TableContract, Filters) {
                       Mutation("b").Put("g:y", "7", 4)});
   const std::vector<std::pair<std::string, Texts>> cases = {
       {"PrefixFilter('a') AND KeyOnlyFilter()", {"a1 f:x= g:y=", "a2 f:x= f:xy="}},
+      {"KeyOnlyFilter() AND ValueFilter(=, 'binary:7')", {"b g:y="}},
+      {"PageFilter(1) AND PrefixFilter('b')", {"b g:y=7"}},
       {"FirstKeyOnlyFilter() AND PageFilter(2)", {"a1 f:x=It's", "a2 f:x=two"}},
       {"ValueFilter(=, 'binary:It''s') OR RowFilter(>, 'binary:a2')", {"a1 f:x=It's", "b g:y=7"}},
       {"ValueFilter(=, 'binary:old')", {"a1 f:x=old"}},
@@ -197,15 +199,25 @@ TEST_P(TableContract, Filters) {
 TEST_P(TableContract, AWideRowWithTheLongestKey) {
   Table& t = Make();
   const std::string key(32'767, '\0');
-  const size_t count = Environment("TUSK_TEST_SEEDS").empty() ? 60'000 : 1'000'000;
-  Mutation wide(key);
-  for (size_t i = 0; i < count; ++i) wide.Put(Concat("f:", i), Concat(i));
+  size_t count = Environment("TUSK_TEST_SEEDS").empty() ? 60'000 : 1'000'000;
+  const auto make_row = [&] {
+    Mutation wide(key);
+    for (size_t i = 0; i < count; ++i) wide.Put(Concat("f:", i), Concat(i));
+    return wide;
+  };
+  // HBase repeats the key in each cell.
+  if (GetParam() == ConnectToHbase) {
+    EXPECT_THAT([&] { t.Apply(make_row()); }, FailsWith("more than HBase takes"));
+    count = 600;
+  }
+  const Mutation wide = make_row();
   t.Apply(std::vector{wide, Mutation(key.substr(1)).Put("f:a", ""), Mutation("z").Put("f:a", "")});
   EXPECT_EQ(t.Get(key).cells.size(), count);
-  EXPECT_EQ(t.Get(key, {.columns = {"f:59999", "g:none"}}).row().Get("f:59999"), "59999");
+  EXPECT_EQ(Rows(t).at(1), Show(t.Get(key).row(), /*with_times=*/false));
+  EXPECT_EQ(t.Get(key, {.columns = {"f:599", "g:none"}}).row().Get("f:599"), "599");
   EXPECT_EQ(Rows(t, {.reversed = true, .columns = {"f:7", "f:a"}}).at(1), key + " f:7=7");
   t.Apply(Mutation(key).DeleteFamily("f"));
-  EXPECT_TRUE(t.Get(key, {.columns = {"f:59999"}}).rows.empty());
+  EXPECT_TRUE(t.Get(key, {.columns = {"f:599"}}).rows.empty());
   EXPECT_EQ(Rows(t).size(), 2);
 }
 

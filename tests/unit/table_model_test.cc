@@ -194,18 +194,22 @@ class TableModel : public StoreTest {
       model.Apply(mutation);
     }
     loader->Commit();
-    store->Flush("t");
-    model.Compact(/*major=*/false);
+    Compact(model, /*major=*/false);
+  }
+
+  // HBase flushes without looking at its older files, and compacts them when it likes. So what is
+  // left can be foretold only after a major compaction.
+  void Compact(Model& model, bool major) {
+    major = major || GetParam() == ConnectToHbase;
+    major ? store->MajorCompact("t") : store->Flush("t");
+    model.Compact(major);
   }
 
   void Step(Generator& make, Model& model) {
     const size_t choice = make.random.Below(20);
     if (choice == 0) return Reopen();
     if (choice == 1) return Load(make, model);
-    if (choice < 4) {
-      choice == 2 ? store->Flush("t") : store->MajorCompact("t");
-      return model.Compact(choice == 3);
-    }
+    if (choice < 4) return Compact(model, /*major=*/choice == 3);
     std::vector<Mutation> batch;
     for (size_t n = make.random.Pick({1, 1, 15}); n > 0; --n)
       model.Apply(batch.emplace_back(make.Change()));
@@ -218,7 +222,8 @@ TEST_P(TableModel, AgreesAcrossFlushesCompactionsLoadsAndReopening) {
   for (int64_t seed = 0; seed < seeds; ++seed) {
     Generator make(seed);
     Model model;
-    Make({}, {{"VERSIONS", "3"}});
+    const std::set<std::string> splits = {make.Key(), make.Key()};
+    Make({}, {{"VERSIONS", "3"}}, {splits.begin(), splits.end()});
     for (int step = 0; step < 50; ++step) {
       SCOPED_TRACE(Concat("seed ", seed, ", step ", step));
       Step(make, model);
@@ -230,8 +235,9 @@ TEST_P(TableModel, AgreesAcrossFlushesCompactionsLoadsAndReopening) {
       scan.prefix.clear();
       scan.limit = 1;
       const std::vector<std::string> expected = model.Read(scan);
-      ASSERT_TRUE(Show(got.row(), /*with_times=*/true) ==
-                  (expected.empty() ? "" : expected.front()));
+      ASSERT_EQ(Show(got.row(), /*with_times=*/true), expected.empty() ? "" : expected.front())
+          << ::testing::PrintToString(scan.columns) << ", " << scan.versions << " versions from "
+          << scan.min_timestamp << " to " << scan.max_timestamp;
     }
     ASSERT_TRUE(Rows(*table, {.versions = 9}, /*with_times=*/true) == model.Read({.versions = 9}))
         << seed;

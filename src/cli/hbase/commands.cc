@@ -10,6 +10,7 @@
 #include "fs/paths.h"
 #include "table/schema.h"
 #include "text/java_regex.h"
+#include "tusk/numbers.h"
 
 namespace tusk::cli::hbase {
 namespace {
@@ -52,7 +53,8 @@ Value ListNamespaces(Call& call) {
 
 Value ListNamespaceTables(Call& call) {
   if (!Call::store().Namespaces().contains(call.name())) {
-    throw Error(ErrorCode::kNotFound, Concat("Unknown namespace ", Escape(call.name()), "!"));
+    call.console.Line("TABLE");
+    table::RefuseUnknown("namespace", call.name());
   }
   std::vector<std::string> names;
   for (const std::string& name : Call::store().Tables()) {
@@ -131,6 +133,7 @@ Value OnStoreWithTwo(Call& call) {
   return {};
 }
 
+template <bool kKeepsRegions>
 Value Truncate(Call& call) {
   call.console.Line(Concat("Truncating '", Escape(call.name()), "' table (it may take a while):"));
   if (Call::store().Describe(call.name()).enabled) {
@@ -138,7 +141,8 @@ Value Truncate(Call& call) {
     Disable(call.name());
   }
   call.console.Line("Truncating table...");
-  return OnStore<&TableStore::Truncate>(call);
+  Call::store().Truncate(call.name(), kKeepsRegions);
+  return {};
 }
 
 Value GetTable(Call& call) {
@@ -151,11 +155,14 @@ Value Say(Call& call, Text text) {
 }
 
 Value Status(Call& call) {
-  return Say(
-      call,
-      Concat("1 active master, 0 backup masters, 1 servers, 0 dead, ",
-             Call::store().Tables().size(),
-             ".0000 average load\nThat is tusk's embedded store, which runs in this process."));
+  const StoreStatus status = Call::store().Status();
+  const double load = static_cast<double>(status.regions) /
+                      static_cast<double>(std::max<size_t>(status.servers, 1));
+  Say(call, Concat("1 active master, ", status.backup_masters, " backup masters, ", status.servers,
+                   " servers, ", status.dead_servers, " dead, ", Fixed(load, 4), " average load"));
+  return status.hbase_version.empty()
+             ? Say(call, "That is tusk's embedded store, which runs in this process.")
+             : Value();
 }
 
 Value Version(Call& call) {
@@ -232,8 +239,8 @@ constexpr std::array kCommands = {
             "scan 't', {RAW => true, VERSIONS => 10}"},
     Command{"snapshot", OnStoreWithTwo<&TableStore::Snapshot>, 2, 3, "snapshot 't', 's'"},
     Command{"status", Status, 0, 2, "status"},
-    Command{"truncate", Truncate, 1, 1, "truncate 't'"},
-    Command{"truncate_preserve", Truncate, 1, 1, "truncate_preserve 't'"},
+    Command{"truncate", Truncate<false>, 1, 1, "truncate 't'"},
+    Command{"truncate_preserve", Truncate<true>, 1, 1, "truncate_preserve 't'"},
     Command{"version", Version, 0, 0, "version"},
     Command{"whoami", WhoAmI, 0, 0, "whoami"},
 };

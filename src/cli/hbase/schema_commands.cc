@@ -5,26 +5,14 @@
 
 #include "base/strings.h"
 #include "cli/hbase/commands.h"
+#include "cli/hbase/splits.h"
+#include "table/hbase/hbase.h"
 #include "table/schema.h"
 #include "tusk/numbers.h"
 
 namespace tusk::cli::hbase {
 namespace {
 
-// In the order that `describe` shows them.
-constexpr std::array<std::pair<Text, Text>, 12> kFamilyDefaults = {
-    {{"INDEX_BLOCK_ENCODING", "NONE"},
-     {"VERSIONS", "1"},
-     {"KEEP_DELETED_CELLS", "FALSE"},
-     {"DATA_BLOCK_ENCODING", "NONE"},
-     {"TTL", "2147483647"},
-     {"MIN_VERSIONS", "0"},
-     {"REPLICATION_SCOPE", "0"},
-     {"BLOOMFILTER", "ROW"},
-     {"IN_MEMORY", "false"},
-     {"COMPRESSION", "NONE"},
-     {"BLOCKCACHE", "true"},
-     {"BLOCKSIZE", "65536"}}};
 constexpr Text kOtherFamilyAttributes =
     "CACHE_BLOOMS_ON_WRITE CACHE_DATA_IN_L1 CACHE_DATA_ON_WRITE CACHE_INDEX_ON_WRITE "
     "COMPRESSION_COMPACT "
@@ -36,9 +24,9 @@ constexpr Text kTableAttributes =
     "MEMSTORE_FLUSHSIZE "
     "MERGE_ENABLED NORMALIZATION_ENABLED NORMALIZER_TARGET_REGION_COUNT "
     "NORMALIZER_TARGET_REGION_SIZE "
-    "NORMALIZER_TARGET_REGION_SIZE_MB NUMREGIONS OWNER PRIORITY READONLY "
+    "NORMALIZER_TARGET_REGION_SIZE_MB OWNER PRIORITY READONLY "
     "REGION_MEMSTORE_REPLICATION "
-    "REGION_REPLICATION SPLITALGO SPLITS SPLITS_FILE SPLIT_ENABLED SPLIT_POLICY coprocessor";
+    "REGION_REPLICATION SPLIT_ENABLED SPLIT_POLICY coprocessor";
 constexpr Text kInCapitals =
     "BLOOMFILTER COMPRESSION DATA_BLOCK_ENCODING DURABILITY KEEP_DELETED_CELLS";
 constexpr std::array<std::pair<Text, int64_t>, 4> kTimeUnits = {
@@ -46,7 +34,7 @@ constexpr std::array<std::pair<Text, int64_t>, 4> kTimeUnits = {
 
 bool IsFamilyAttribute(Text name) {
   return ListHas(kOtherFamilyAttributes, ' ', name) ||
-         std::ranges::count(kFamilyDefaults, name, &std::pair<Text, Text>::first) > 0;
+         std::ranges::count(table::kFamilyDefaults, name, &std::pair<Text, Text>::first) > 0;
 }
 
 bool IsTableAttribute(Text name) { return ListHas(kTableAttributes, ' ', name); }
@@ -83,8 +71,26 @@ std::string ShowTtl(Text text) {
   return Concat(amount(seconds, "SECOND"), seconds < 60 ? "" : Concat(" (", Join(parts, " "), ")"));
 }
 
+std::string ShowSize(Text text) {
+  constexpr std::array<Text, 5> kUnits = {"B", "KB", "MB", "GB", "TB"};
+  int64_t left = ParseInt(text).value_or(0);
+  if (left < 1024) return Concat(text, " B");
+  std::vector<std::string> parts;
+  for (size_t unit = kUnits.size(); unit-- > 0; left %= int64_t{1} << (10 * unit)) {
+    if (left >> (10 * unit) > 0) parts.push_back(Concat(left >> (10 * unit), kUnits.at(unit)));
+  }
+  return Concat(text, " B (", Join(parts, " "), ")");
+}
+
 std::string Pair(Text name, Text value) {
   return Concat(name, " => '", ToStringBinary(value), "'");
+}
+
+std::string KnownPair(Text name, Text value) {
+  if (name == "TTL") return Pair(name, ShowTtl(value));
+  return Pair(name, ListHas("BLOCKSIZE MAX_FILESIZE MEMSTORE_FLUSHSIZE", ' ', name)
+                        ? ShowSize(value)
+                        : value);
 }
 
 // Those that HBase knows, and then the others as metadata. `shown` have been shown already.
@@ -94,7 +100,7 @@ std::vector<std::string> ShowAttributes(const TableAttributes& attributes, bool 
   std::vector<std::string> metadata;
   for (const auto& [name, value] : attributes) {
     if (ListHas(shown, ' ', name)) continue;
-    is_known(name) ? pairs.push_back(Pair(name, value))
+    is_known(name) ? pairs.push_back(KnownPair(name, value))
                    : metadata.push_back(Pair(Concat("'", ToStringBinary(name), "'"), value));
   }
   if (!metadata.empty()) pairs.push_back(Concat("METADATA => {", Join(metadata, ", "), "}"));
@@ -104,9 +110,9 @@ std::vector<std::string> ShowAttributes(const TableAttributes& attributes, bool 
 std::string ShowFamily(Text name, const TableAttributes& attributes) {
   std::vector<std::string> pairs = {Pair("NAME", name)};
   std::string shown;
-  for (const auto& [key, usual] : kFamilyDefaults) {
+  for (const auto& [key, usual] : table::kFamilyDefaults) {
     const std::string value(attributes.contains(key) ? attributes.find(key)->second : usual);
-    pairs.push_back(Pair(key, key == "TTL" ? ShowTtl(value) : value));
+    pairs.push_back(KnownPair(key, value));
     shown += Concat(key, " ");
   }
   std::ranges::move(ShowAttributes(attributes, IsFamilyAttribute, shown),
@@ -121,15 +127,14 @@ void SetAttributes(Call& call, const Value& hash, bool (*is_known)(Text),
     if (key == "CONFIGURATION" || key == "METADATA" || key == "CONFIG") {
       for (const std::string& name : value.keys) attributes[name] = value[name].AsText();
     } else if (is_known(key)) {
-      std::vector<std::string> parts;
-      for (const Value& item : value.AsList()) parts.push_back(item.AsText());
-      const std::string text = Join(parts, ",");
+      const std::string& text = value.AsText();
       attributes[key] = key == "TTL"                     ? ParseTtl(text)
                         : ListHas(kInCapitals, ' ', key) ? AsciiUppercase(text)
                                                          : text;
-      if (key == "ENCRYPTION" || AsciiUppercase(key) == "COPROCESSOR")
+      if ((key == "ENCRYPTION" && !table::HbaseIsConfigured()) ||
+          AsciiUppercase(key) == "COPROCESSOR")
         call.console.Line(Concat("tusk remembers ", key, ", but does not act on it"));
-    } else if (key != "NAME" && key != "METHOD") {
+    } else if (key != "NAME" && key != "METHOD" && !ListHas(kSplitOptions, ' ', key)) {
       call.console.Line(Concat("Unknown argument ignored: ", Escape(key)));
     }
   }
@@ -159,10 +164,14 @@ void EraseEach(const Value& names, Map& map, Text kind) {
 
 Value Create(Call& call) {
   TableSchema schema = {.name = call.name(), .families = {}};
+  std::vector<std::string> splits;
   for (const Value& argument : call.arguments.subspan(1)) {
-    for (const Value& item : argument.AsList()) ApplyArgument(call, item, schema);
+    for (const Value& item : argument.AsList()) {
+      ApplyArgument(call, item, schema);
+      std::ranges::move(SplitsIn(item), std::back_inserter(splits));
+    }
   }
-  Call::store().Create(schema);
+  Call::store().Create(schema, splits);
   call.console.Line("Created table " + schema.name);
   return {Value::Kind::kTable, schema.name};
 }
@@ -187,11 +196,11 @@ Value Alter(Call& call) {
 }
 
 Value Describe(Call& call) {
-  const TableSchema schema = Call::store().Describe(call.name());
+  TableSchema schema = Call::store().Describe(call.name());
+  schema.attributes.emplace("hbase.store.file-tracker.impl", "DEFAULT");
   const std::string attributes = Join(ShowAttributes(schema.attributes, IsTableAttribute), ", ");
   call.console.Line(Concat("Table ", schema.name, " is ", schema.enabled ? "ENABLED" : "DISABLED"));
-  call.console.Line(Concat(
-      schema.name, attributes.empty() ? "" : Concat(", {TABLE_ATTRIBUTES => {", attributes, "}}")));
+  call.console.Line(Concat(schema.name, ", {TABLE_ATTRIBUTES => {", attributes, "}}"));
   call.console.Line("COLUMN FAMILIES DESCRIPTION");
   for (const auto& [name, family] : schema.families)
     call.console.Line(ShowFamily(name, family) + "\n");
@@ -204,8 +213,7 @@ namespace {
 
 TableAttributes AttributesOfNamespace(const std::string& name) {
   const auto namespaces = Call::store().Namespaces();
-  if (!namespaces.contains(name))
-    throw Error(ErrorCode::kNotFound, Concat("Unknown namespace ", Escape(name), "!"));
+  if (!namespaces.contains(name)) table::RefuseUnknown("namespace", name);
   return namespaces.at(name);
 }
 

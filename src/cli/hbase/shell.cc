@@ -15,6 +15,7 @@
 #include "cli/hbase/ruby.h"
 #include "fs/embedded/embedded_file_system.h"
 #include "fs/local/owned_folder.h"
+#include "fs/site.h"
 #include "text/text_stream.h"
 #include "tusk/numbers.h"
 
@@ -145,10 +146,19 @@ std::optional<int> RunTerminal(Session& session) {
 
 int RunShell(Arguments arguments) {
   bool stops_at_error = false;
+  Config overrides;
   for (; !arguments.empty() && arguments[0].starts_with('-'); arguments = arguments.subspan(1)) {
+    const bool is_apart = arguments[0] == "-D" && arguments.size() > 1;
+    if (is_apart || arguments[0].starts_with("-D")) {
+      if (is_apart) arguments = arguments.subspan(1);
+      const Halves property = Cut(Text(arguments[0]).substr(is_apart ? 0 : 2), '=');
+      OverrideSite(overrides.Set(property.head, property.tail));
+      if (property.found) continue;
+    }
     stops_at_error = stops_at_error || arguments[0] == "-n" || arguments[0] == "--noninteractive";
     if (ListHas("-n --noninteractive -d --debug -r --return-values", ' ', arguments[0])) continue;
-    Log("Usage: hbase shell [-n] [SCRIPT [ARGUMENT]...]\n  -n  End with status 1 at the first "
+    Log("Usage: hbase shell [-n] [-Dname=value]... [SCRIPT [ARGUMENT]...]\n  -n  End with status 1 "
+        "at the first "
         "error\n");
     return ListHas("-h --help", ' ', arguments[0]) ? 0 : 1;
   }

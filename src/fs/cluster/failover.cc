@@ -58,10 +58,7 @@ Failover::Failover(const Config& site, Text authority, Text address_property, in
       most_rounds_(site.GetInt("dfs.client.failover.max.attempts", 15)),
       first_pause_(site.GetInt("dfs.client.failover.sleep.base.millis", 500)),
       longest_pause_(site.GetInt("dfs.client.failover.sleep.max.millis", 15'000)) {
-  const auto add = [&](Text address) {
-    const bool has_port = address.find(':') != Text::npos && !address.ends_with(']');
-    addresses_.push_back(has_port ? std::string(address) : Concat(address, ":", usual_port));
-  };
+  const auto add = [&](Text address) { addresses_.push_back(WithPort(address, usual_port)); };
   const std::string prefix = Concat(address_property, ".", authority);
   const std::string names = site.Get(Concat("dfs.ha.namenodes.", authority));
   for (const Text name : SplitList(names, ',')) {

@@ -34,7 +34,7 @@ std::string Checksums(uint64_t type, size_t chunk_size, Text data) {
 // Returns the response, whose fields are 1 status, 2 first bad link, 4 checksums, 5 message.
 std::string Request(Socket& socket, Operation operation, const ProtoWriter& request) {
   constexpr uint16_t kVersion = 28;
-  socket.Write(Concat(BigEndian(kVersion), static_cast<char>(operation), request.Delimited()));
+  socket.Write(Concat(ToBytes(kVersion), static_cast<char>(operation), request.Delimited()));
   return socket.ReadDelimited();
 }
 
@@ -198,8 +198,8 @@ std::string DataNodes::PacketHead(uint64_t offset, int64_t sequence, Text data,
                                  .Fixed64(2, sequence)
                                  .Number(3, is_last ? 1 : 0)
                                  .Fixed32(4, size);
-  return Concat(BigEndian(static_cast<uint32_t>(sizeof(uint32_t) + sums.size() + size)),
-                BigEndian(static_cast<uint16_t>(header.bytes().size())), header.bytes(), sums);
+  return Concat(ToBytes(static_cast<uint32_t>(sizeof(uint32_t) + sums.size() + size)),
+                ToBytes(static_cast<uint16_t>(header.bytes().size())), header.bytes(), sums);
 }
 
 int64_t ReadAcknowledgement(Socket& pipeline) {

@@ -21,7 +21,7 @@ Milliseconds CallLimit(const Config& site) {
 }
 
 std::string Frame(const std::string& body) {
-  return BigEndian(static_cast<uint32_t>(body.size())) + body;
+  return ToBytes(static_cast<uint32_t>(body.size())) + body;
 }
 
 }  // namespace

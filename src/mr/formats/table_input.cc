@@ -152,7 +152,9 @@ class MixedInput final : public InputFormat {
   std::vector<Split> SplitTable(const detail::JobInput& input) const {
     const Scan scan = ScanFor(input.mapper);
     TableReader& table = Frozen(input.path);
-    table.Read(scan);  // Finds a mistake before work starts.
+    Scan no_rows = scan;
+    no_rows.limit = 0;
+    table.Read(no_rows);  // Finds a mistake before work starts.
     const std::vector<std::string> starts =
         table.RangeStarts(std::min(config_.GetSize(property::kMaxSplit, kSplitSize), kSplitSize));
     const Split whole = {

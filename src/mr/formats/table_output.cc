@@ -62,8 +62,8 @@ class TableOutput : public OutputFormat {
         rules.Family(table::ParseColumn(column).family);
       return rules.CheckWritable();
     }
-    if (DefaultTableStore().Namespaces().contains(std::string(table::NamespaceOf(name)))) return;
-    throw Error(ErrorCode::kNotFound, Concat("Unknown namespace ", table::NamespaceOf(name), "!"));
+    if (!DefaultTableStore().Namespaces().contains(std::string(table::NamespaceOf(name))))
+      table::RefuseUnknown("namespace", table::NamespaceOf(name));
   }
 
  protected:
@@ -105,7 +105,8 @@ class SortedTableOutput final : public TableOutput {
     LoadOptions options = {.creates = true,
                            .must_create = must_create(),
                            .replaces = config.GetBool(property::kOverwrite, false),
-                           .memory = Settings(config).memory / 2};
+                           .memory = Settings(config).memory / 2,
+                           .scratch = Settings(config).scratch};
     for (const table::Column& column : columns_) options.families.emplace_back(column.family);
     auto pending = std::make_unique<Pending>();
     pending->loader = DefaultTableStore().Load(name, options);
@@ -157,7 +158,8 @@ class PendingStage final : public PendingOutput {
         .Set(property::kQuiet, "true")
         .Set(property::kSortedRows, "true");
     // There may be no parts, and a job needs some input.
-    Resolve(workspace()).file_system->Create(scratch_.Path("none"), {.in_place = true});
+    const Location none = Resolve(scratch_.Path("none"));
+    none.file_system->Create(none.path, {.in_place = true})->Close();
   }
 
   std::string workspace() const override { return scratch_.Path(""); }

@@ -51,6 +51,7 @@ std::string EncodePlan(const RemotePlan& plan) {
   for (const Split& split : plan.job.splits) out.Message(8, EncodeSplit(split));
   for (const std::string& boundary : plan.job.boundaries) out.Bytes(9, boundary);
   for (const uint64_t start : plan.task_starts) out.Number(10, start);
+  AddPairs(11, plan.hbase_site.entries(), out);
   return out.bytes();
 }
 
@@ -68,6 +69,7 @@ RemotePlan DecodePlan(Text bytes) {
     plan.job.splits.push_back(DecodeSplit(ProtoReader(split)));
   for (const Text boundary : in.AllBytes(9)) plan.job.boundaries.emplace_back(boundary);
   plan.task_starts = in.AllNumbers(10);
+  for (const auto& [name, value] : PairsOf(in, 11)) plan.hbase_site.Set(name, value);
   return plan;
 }
 

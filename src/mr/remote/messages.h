@@ -14,6 +14,7 @@ struct RemotePlan {
   std::vector<uint64_t> task_starts{};
   std::string library{};  // The job's code, unless it is in the program.
   Config site{};
+  Config hbase_site{};  // Empty unless HBase is configured.
 
   size_t map_tasks() const { return task_starts.size() - 1; }
 };

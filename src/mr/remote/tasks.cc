@@ -2,11 +2,12 @@
 
 #include <dlfcn.h>
 
-#include "base/socket.h"
 #include "mr/local/local_runner.h"
 #include "mr/local/map_phase.h"
 #include "mr/local/reduce_phase.h"
 #include "mr/shuffle/range_cutter.h"
+#include "tusk/bytes.h"
+#include "tusk/error.h"
 
 namespace tusk::mr {
 namespace {
@@ -35,7 +36,7 @@ void SendPartitions(RunningJob& job, const Shuffle& shuffle, uint32_t task, cons
       const size_t size = sizeof head + (head.records == 0 ? 0 : BlockSize(records));
       detail::Store(value.Reserve<char>(size), head);
       if (head.records > 0) WriteBlock(records, value.data() + sizeof head);
-      send(partition, BigEndian(task) + BigEndian(sequence++), {value.data(), size});
+      send(partition, ToBytes(task) + ToBytes(sequence++), {value.data(), size});
       sent += head.records;
     };
     send_block({.records_in_earlier_partitions = sent}, {});
@@ -54,11 +55,12 @@ RemotePlan PlanRemoteTasks(const RunningJob& job, uint64_t task_size) {
   RemotePlan plan = {.job = job.plan, .task_starts = {0}, .library = LibraryOf(job.kernels)};
   uint64_t room = task_size;
   for (size_t i = 0; const Split& split : job.plan.splits) {
-    if (room == 0) plan.task_starts.push_back(i);
-    if (room == 0) room = task_size;
-    room -= job.kernels.mappers[split.mapper].stateless
-                ? std::min(room, split.weight + kCostOfOpening)
-                : room;
+    const bool goes_alone = !job.kernels.mappers[split.mapper].stateless || IsTable(split.source);
+    if (room == 0 || (goes_alone && i > 0)) {
+      plan.task_starts.push_back(i);
+      room = task_size;
+    }
+    room -= goes_alone ? room : std::min(room, split.weight + kCostOfOpening);
     ++i;
   }
   plan.task_starts.push_back(job.plan.splits.size());

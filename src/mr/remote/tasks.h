@@ -11,7 +11,8 @@
 
 namespace tusk::mr {
 
-// A task has neighbouring splits of about `task_size` in all, or one if its mapper keeps state.
+// A task has neighbouring splits of about `task_size` in all, or one if that is a region or its
+// mapper keeps state.
 RemotePlan PlanRemoteTasks(const RunningJob& job, uint64_t task_size);
 
 // Loads the plan's library.

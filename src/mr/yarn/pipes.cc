@@ -113,9 +113,7 @@ void PipesConnection::SendPair(uint32_t partition, Text key, Text value) {
   Send(head, value);
 }
 
-void PipesConnection::SendProgress(float share) {
-  Send(Concat(kProgress, BigEndian(std::bit_cast<uint32_t>(share))));
-}
+void PipesConnection::SendProgress(float share) { Send(Concat(kProgress, ToBytes(share))); }
 
 void PipesConnection::SendDone() { Send({&kDone, 1}); }
 

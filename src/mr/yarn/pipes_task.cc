@@ -14,6 +14,7 @@
 #include "mr/remote/tasks.h"
 #include "mr/yarn/pipes.h"
 #include "mr/yarn/yarn.h"
+#include "table/hbase/hbase.h"
 #include "tusk/file_system.h"
 
 namespace tusk::mr {
@@ -79,6 +80,7 @@ int RunPipesTask() {
   PipesConnection pipes;
   RemotePlan plan = DecodePlan(ReadWholeFile(JoinPath(shipped::kJob, shipped::kPlan)));
   OverrideSite(plan.site);
+  if (!plan.hbase_site.entries().empty()) table::AdoptHbaseSite(plan.hbase_site);
   setenv("HADOOP_USER_NAME", plan.site.Get("mapreduce.job.user.name").c_str(), 1);
   unsetenv("TUSK_EMBEDDED_HOSTS");
   const std::string folder = Environment("HADOOP_CONF_DIR");

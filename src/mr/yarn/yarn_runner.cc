@@ -10,6 +10,7 @@
 #include "mr/yarn/runtime.h"
 #include "mr/yarn/submission.h"
 #include "mr/yarn/yarn.h"
+#include "table/hbase/hbase.h"
 
 namespace tusk::mr {
 namespace {
@@ -84,7 +85,9 @@ class Launch {
     if (config.Has(property::kJobFolder))
       ShipLocal(JoinPath(config.Get(property::kJobFolder), kShippedFolder), kShippedFolder);
 
-    plan_.job.output = QualifiedName(Resolve(plan_.job.output));
+    if (!IsTable(plan_.job.output)) plan_.job.output = QualifiedName(Resolve(plan_.job.output));
+    // Even a job on files may use tables, from its own code.
+    if (table::HbaseIsConfigured()) plan_.hbase_site = table::HbaseSite();
     plan_.site = Site().Set("mapreduce.job.user.name", HadoopUser());
     config.Set(kErrorFolderProperty, Path("errors"));
     config.SetInt(property::kMemory, static_cast<int64_t>(job_.settings.memory));
@@ -223,11 +226,13 @@ class Yarn final : public JobRunner {
       throw Error(ErrorCode::kUsage,
                   "to run on YARN, set HADOOP_CONF_DIR to the cluster's configuration");
     const auto check = [](Text path) {
-      if (path != kStandardStream && IsOnCluster(path)) return;
+      if (IsTable(path) ? table::HbaseIsConfigured() : path != kStandardStream && IsOnCluster(path))
+        return;
       throw Error(
           ErrorCode::kUnsupported, "use", path,
           Concat("tasks on YARN cannot reach ",
-                 IsTable(path) ? "an embedded table" : "this machine's files; write hdfs:///PATH",
+                 IsTable(path) ? "an embedded table; set HBASE_CONF_DIR"
+                               : "this machine's files; write hdfs:///PATH",
                  "; to run the job here, give --on local or -D ", property::kRunner, "=local"));
     };
     std::ranges::for_each(inputs, check);

@@ -22,8 +22,7 @@ constexpr Text kData = "data";
 template <class Map>
 auto& Find(Map& map, Text name, Text kind) {
   const auto found = map.find(name);
-  if (found == map.end())
-    throw Error(ErrorCode::kNotFound, Concat("Unknown ", kind, " ", Escape(name), "!"));
+  if (found == map.end()) RefuseUnknown(kind, name);
   return found->second;
 }
 
@@ -67,8 +66,7 @@ TableAttributes& Contents::Namespace(Text name) { return Find(namespaces, name, 
 
 void Contents::CheckNewTable(Text name) {
   Namespace(NamespaceOf(name));
-  if (tables.contains(name))
-    throw Error(ErrorCode::kExists, Concat("Table already exists: ", name, "!"));
+  if (tables.contains(name)) RefuseExistingTable(name);
 }
 
 Contents Catalog::Read() const {

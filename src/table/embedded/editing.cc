@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "base/machine.h"
-#include "base/strings.h"
 #include "table/embedded/rows.h"
 
 namespace tusk::table {
@@ -91,10 +90,6 @@ class BlockEdit {
   std::vector<std::pair<Text, size_t>> rows_;  // With where their cells end.
 };
 
-bool IsForFamily(const Cell& cell) {
-  return cell.kind == CellKind::kDeleteFamily || cell.kind == CellKind::kDeleteFamilyVersion;
-}
-
 }  // namespace
 
 void SortCells(std::vector<Cell>& cells) {
@@ -127,39 +122,27 @@ Editor::Editor(View& view) : view_(view) { view.rules().CheckWritable(); }
 
 void Editor::Apply(const Mutation& mutation) {
   const Text row = mutation.row();
-  CheckRowKey(row);
   std::vector<Cell> cells;
-  for (Cell cell : mutation.cells()) {
-    CheckCell(row, cell);
-    if (IsForFamily(cell) && !cell.qualifier.empty()) {
-      throw Error(ErrorCode::kUsage, "a family is named without a qualifier");
-    }
-    const bool is_for_all = IsForFamily(cell) && cell.family.empty();
-    const std::span<const FamilyRules> families =
-        is_for_all ? view_.rules().families() : std::span(&view_.rules().Family(cell.family), 1);
-    for (const FamilyRules& family : families) {
-      cell.family = family.name;
-      const bool takes_newest = cell.kind == CellKind::kDeleteVersion && cell.timestamp == kNow;
-      // Where deletes are at once, each must meet the cells before it and no others.
-      if (cell.kind != CellKind::kPut && (takes_newest || family.deletes_at_once)) {
-        Add(row, cells);
-        Resolve(row, cell, cells);
-        Add(row, cells);
-        if (family.deletes_at_once) Flush();
-      } else {
-        cells.push_back(cell);
-      }
+  for (const Cell& cell : view_.rules().Spread(CheckedCells(mutation))) {
+    const bool takes_newest = cell.kind == CellKind::kDeleteVersion && cell.timestamp == kNow;
+    // Where deletes are at once, each must meet the cells before it and no others.
+    const bool is_at_once =
+        cell.kind != CellKind::kPut && view_.rules().Family(cell.family).deletes_at_once;
+    if (takes_newest || is_at_once) {
+      Add(row, cells);
+      Resolve(row, cell, cells);
+      Add(row, cells);
+      if (is_at_once) Flush();
+    } else {
+      cells.push_back(cell);
     }
   }
-  if (mutation.encoded_cells().empty()) throw Error(ErrorCode::kUsage, "a mutation has no cells");
   Add(row, cells);
 }
 
 // Turns a delete into markers for the cells that there are.
 void Editor::Resolve(Text row, const Cell& cell, std::vector<Cell>& out) {
-  const std::string column =
-      IsForFamily(cell) ? std::string(cell.family) : Concat(cell.family, ":", cell.qualifier);
-  for (const Cell& found : read_.emplace_back(Get(row, {.columns = {column}})).cells) {
+  for (const Cell& found : read_.emplace_back(Get(row, {.columns = {NameOfTarget(cell)}})).cells) {
     Cell& marker = out.emplace_back(cell);
     marker.qualifier = found.qualifier;
     if (cell.kind == CellKind::kDeleteVersion && cell.timestamp == kNow)

@@ -40,16 +40,7 @@ class EmbeddedLoader final : public TableLoader {
     std::span<const Cell> ordered;
     const Row* last = nullptr;
     for (const Row& row : rows) {
-      CheckRowKey(row.key);
-      if (last != nullptr && last->key >= row.key) {
-        throw Error(ErrorCode::kUsage,
-                    Concat("the rows of a load must rise, and ", Quote(row.key), " does not"));
-      }
-      for (const Cell& cell : row.cells) {
-        if (cell.kind != CellKind::kPut)
-          throw Error(ErrorCode::kUnsupported, "a job or a load can only put cells");
-        CheckCell(row.key, cell);
-      }
+      CheckLoadedRow(row, last);
       // Most rows have the same columns as the last, and so are as well ordered.
       const bool is_in_order =
           HaveIdenticalColumns(row.cells, ordered) ||
@@ -98,13 +89,7 @@ class EmbeddedLoader final : public TableLoader {
   // Returns false if there is such a table.
   bool Create() {
     if (!options_.must_create && catalog_.Read().tables.contains(name_)) return false;
-    TableSchema schema = {.name = name_, .families = {}};
-    for (const std::string& family : families_) schema.families[family];
-    if (families_.empty()) {
-      throw Error(ErrorCode::kUsage, "create the table", name_,
-                  "there are no cells to name its families; create it first");
-    }
-    TableState state = {.rules = std::make_shared<TableRules>(schema)};
+    TableState state = {.rules = std::make_shared<TableRules>(SchemaForLoad(name_, families_))};
     Finish(state, /*durably=*/true);
     catalog_.Change(
         [this](Contents& contents, const std::string& made) {

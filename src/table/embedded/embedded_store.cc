@@ -18,6 +18,8 @@ class EmbeddedStore final : public TableStore {
  public:
   explicit EmbeddedStore(std::string folder) : catalog_(std::move(folder)) {}
 
+  StoreStatus Status() override { return {.regions = Tables().size()}; }
+
   std::map<std::string, TableAttributes> Namespaces() override {
     const Contents contents = catalog_.Read();
     return {contents.namespaces.begin(), contents.namespaces.end()};
@@ -56,13 +58,12 @@ class EmbeddedStore final : public TableStore {
   std::vector<std::string> Tables() override {
     std::vector<std::string> names;
     for (const auto& [name, generation] : catalog_.Read().tables) names.push_back(name);
-    // As HBase lists them.
-    std::ranges::stable_partition(names,
-                                  [](Text name) { return NamespaceOf(name) == kDefaultNamespace; });
+    SortAsListed(names);
     return names;
   }
 
-  void Create(const TableSchema& schema) override {
+  void Create(const TableSchema& schema, std::span<const std::string> splits) override {
+    CheckSplits(splits);
     const TableState state = {.rules = std::make_shared<TableRules>(schema)};
     AddTable(state.rules->schema().name, *Copy(nullptr, state));
   }
@@ -103,7 +104,7 @@ class EmbeddedStore final : public TableStore {
     Change([&name](Contents& contents) { contents.tables.erase(name); });
   }
 
-  void Truncate(Text name) override {
+  void Truncate(Text name, bool /*keeps_regions*/) override {
     TableHandle table(catalog_, name);
     const Generation::Lease view = table.SeizeDisabled();
     TableState state = view->state();

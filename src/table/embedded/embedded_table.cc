@@ -81,9 +81,8 @@ class EmbeddedTable final : public Table {
                     Concat("Field is not a long, it's ", value->size(), " bytes wide"));
       }
       int64_t sum = 0;
-      if (__builtin_add_overflow(value ? FromBytes<int64_t>(*value) : 0, amount, &sum)) {
-        throw Error(ErrorCode::kLimit, "the counter would overflow");
-      }
+      if (__builtin_add_overflow(value ? FromBytes<int64_t>(*value) : 0, amount, &sum))
+        RefuseOverflow();
       return ToBytes(sum);
     }));
   }
