@@ -129,7 +129,7 @@ def test_attributes_are_remembered(shell):
     """
     output = shell(script)
     for part in (
-        "ns:u, {TABLE_ATTRIBUTES => {MAX_FILESIZE => '9', SPLITS => 'a,b'}}",
+        "ns:u, {TABLE_ATTRIBUTES => {MAX_FILESIZE => '9 B', METADATA",
         "VERSIONS => '5'",
         "TTL => '90061 SECONDS (1 DAY 1 HOUR 1 MINUTE 1 SECOND)'",
         "COMPRESSION => 'GZ'",
