@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(tusk VERSION 0.1.0 LANGUAGES CXX)
 
+option(TUSK_COMMAND "Build the tusk command, and not only the library" ${PROJECT_IS_TOP_LEVEL})
 option(TUSK_TESTS "Build the tests" OFF)
 set(TUSK_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
@@ -9,9 +10,10 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-if(NOT CMAKE_BUILD_TYPE)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release)
 endif()
+add_compile_options($<$<CONFIG:>:-O2>)  # In another project that has chosen no type.
 
 find_program(CCACHE ccache)
 if(CCACHE)
@@ -21,42 +23,22 @@ endif()
 add_compile_options(-Wall -Wextra -Wconversion -Wno-sign-conversion)
 if(TUSK_SANITIZE)
   add_compile_options(-fsanitize=${TUSK_SANITIZE} -fno-sanitize-recover=all -O1 -g1)
-  add_compile_options(-Wno-subobject-linkage)  # It mistakes a source in a unity build for a header.
+  # GCC mistakes a source in a unity build for a header.
+  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${TUSK_SANITIZE})
 endif()
 
-find_package(Threads REQUIRED)
-find_package(BZip2 REQUIRED)
+include(GNUInstallDirs)
+include(cmake/libraries.cmake)
+# Only the headers of these are needed to build. libcurl and libarchive are loaded on first use.
 find_package(FastFloat REQUIRED)
-find_package(ICU REQUIRED COMPONENTS uc)
-find_library(MRUBY mruby REQUIRED)
-find_program(MRBC mrbc REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_path(PROTOZERO protozero/pbf_reader.hpp REQUIRED)
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(ISAL REQUIRED IMPORTED_TARGET libisal)
-pkg_check_modules(LMDB REQUIRED IMPORTED_TARGET lmdb)
-pkg_check_modules(LZ4 REQUIRED IMPORTED_TARGET liblz4)
-pkg_check_modules(NETTLE REQUIRED IMPORTED_TARGET nettle)
-pkg_check_modules(PCRE2 REQUIRED IMPORTED_TARGET libpcre2-8)
-pkg_check_modules(PUGIXML REQUIRED IMPORTED_TARGET pugixml)
-pkg_check_modules(SNAPPY REQUIRED IMPORTED_TARGET snappy)
-pkg_check_modules(ZSTD REQUIRED IMPORTED_TARGET libzstd)
-# Only the headers of these are needed to build. The first three are loaded on first use.
 pkg_check_modules(CURL REQUIRED libcurl>=7.85)
-pkg_check_modules(EDIT REQUIRED libedit)
 pkg_check_modules(ARCHIVE REQUIRED libarchive)
 pkg_check_modules(HWY REQUIRED libhwy)
 pkg_check_modules(XXHASH REQUIRED libxxhash)
-
-# Makes an executable with the whole public API in it, for the jobs that it loads.
-function(tusk_add_command name)
-  add_executable(${name} ${ARGN})
-  target_link_libraries(${name} PRIVATE tusk_cli)
-  set_property(TARGET ${name} PROPERTY LINK_LIBRARY_OVERRIDE WHOLE_ARCHIVE,tusk_mr,tusk_table,tusk_fs,tusk_base)
-  target_link_options(${name} PRIVATE "LINKER:--dynamic-list=${PROJECT_SOURCE_DIR}/cmake/exports.list")
-endfunction()
 
 add_subdirectory(src)
 
@@ -65,6 +47,9 @@ if(TUSK_TESTS)
   add_subdirectory(tests)
 endif()
 
-# For scripts/bench, which builds it.
-add_executable(table_reads EXCLUDE_FROM_ALL bench/table_reads.cc)
-target_link_libraries(table_reads PRIVATE tusk_table sqlite3)
+if(TUSK_COMMAND)
+  include(cmake/install.cmake)
+  # For scripts/bench, which builds it.
+  add_executable(table_reads EXCLUDE_FROM_ALL bench/table_reads.cc)
+  target_link_libraries(table_reads PRIVATE tusk_table sqlite3)
+endif()

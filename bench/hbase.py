@@ -11,7 +11,9 @@ from hadoop_commands import Race
 from measure import Measurement, digest, measure
 from tables import BENCH, COLUMNS, TUSK_IMPORT, digest_of_averages
 
-SCALE = 0.2  # Of the embedded store's races, since HBase takes a minute for each million rows.
+SCALE = 0.2  # Of the embedded store's own races.
+# How many times as fast tusk should be on its embedded store as on HBase.
+EMBEDDED_TARGETS = {"hbase-import": 5, "hbase-job": 5}
 SHELL = "$TUSK hbase shell -n"
 KEY = r"\x00\x00\x10\x00"
 RECREATE = rf"""{SHELL} <<<'list.each {{ |name| disable name; drop name }}

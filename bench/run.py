@@ -11,10 +11,12 @@ import inputs
 from cases import GROUPS, HADOOP_JOBS, JOBS, UNIX_JOBS, Case
 from cluster import CLUSTER_RACES, run_cluster_race, running_cluster
 from hadoop_commands import RACES, Race, fetch_jars, run_race
-from hbase import HBASE_RACES, run_hbase_race
+from hbase import EMBEDDED_TARGETS, HBASE_RACES, run_hbase_race
 from measure import Measurement, digest, measure
 from queries import QUERY_CASES, QueryCase, digest_by_key, query_commands
 from tables import TABLE_RACES, run_table_race
+
+from serve import SERVE_RACES, run_serve_race
 
 BENCH = Path(__file__).resolve().parent
 ENGINES = ("duckdb", "polars")
@@ -98,6 +100,8 @@ def describe(case: Case | QueryCase | Race, best: dict[str, Measurement]) -> str
         goals = [
             (best[t].seconds / own, least, t) for t, least in case.targets.items() if t in best
         ]
+        if least := EMBEDDED_TARGETS.get(case.name):
+            goals.append((own / best["embedded"].seconds, least, "HBase when embedded"))
         if case.most_seconds:
             goals.append((case.most_seconds / own, 1, f"{case.most_seconds} s"))
     else:
@@ -118,6 +122,7 @@ def main() -> None:
         "commands": RACES,
         "tables": TABLE_RACES,
         "hbase": HBASE_RACES,
+        "serve": SERVE_RACES,
         "cluster": CLUSTER_RACES,
     }
     every = [case for group in groups.values() for case in group]
@@ -137,20 +142,29 @@ def main() -> None:
 
     os.chdir(BENCH.parent)
     os.environ["TUSK"] = str(args.tusk)
+    os.environ["TUSK_HOME"] = str(args.cache / "home")
     os.environ["LDLIBS"] = "-lsimdjson"
     chosen = [case for name in args.names for case in choices[name]]
-    on_cluster = [race for race in HBASE_RACES + CLUSTER_RACES if race in chosen]
+    on_cluster = [
+        (race, run)
+        for races, run in [
+            (HBASE_RACES, run_hbase_race),
+            (SERVE_RACES, run_serve_race),
+            (CLUSTER_RACES, run_cluster_race),
+        ]
+        for race in races
+        if race in chosen
+    ]
     for case in chosen:
         if not isinstance(case, Race):
             print(describe(case, run_case(case, args)), flush=True)
-        elif case not in on_cluster:
+        elif case in RACES + TABLE_RACES:
             best = (run_table_race if case in TABLE_RACES else run_race)(case, args)
             print(describe(case, best), flush=True)
     if on_cluster:
         with running_cluster():
-            for race in on_cluster:
-                best = (run_hbase_race if race in HBASE_RACES else run_cluster_race)(race, args)
-                print(describe(race, best), flush=True)
+            for race, run in on_cluster:
+                print(describe(race, run(race, args)), flush=True)
 
 
 if __name__ == "__main__":

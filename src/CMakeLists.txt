@@ -4,17 +4,21 @@ add_library(tusk_base STATIC
   base/buffer.cc base/config.cc base/error.cc base/interrupt.cc base/log.cc base/machine.cc
   base/numbers.cc base/old_names.cc base/parallel.cc base/process.cc base/proto.cc base/records.cc
   base/simd.cc base/socket.cc base/streams.cc base/strings.cc)
-target_include_directories(tusk_base PUBLIC ${PROJECT_SOURCE_DIR}/include .)
-target_include_directories(tusk_base SYSTEM PUBLIC ${HWY_INCLUDE_DIRS} ${XXHASH_INCLUDE_DIRS}
-  PRIVATE ${PROTOZERO})
-target_link_libraries(tusk_base PUBLIC Threads::Threads PRIVATE FastFloat::fast_float)
+target_include_directories(tusk_base PUBLIC
+  "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include;${CMAKE_CURRENT_SOURCE_DIR}>"
+  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_include_directories(tusk_base SYSTEM
+  PUBLIC "$<BUILD_INTERFACE:${HWY_INCLUDE_DIRS};${XXHASH_INCLUDE_DIRS}>" PRIVATE ${PROTOZERO})
+target_compile_features(tusk_base PUBLIC cxx_std_20)
+target_link_libraries(tusk_base
+  PUBLIC Threads::Threads PRIVATE $<BUILD_INTERFACE:FastFloat::fast_float>)
 # Otherwise GCC copies Highway's tables to the stack at each use, and sorts six times slower.
 # Its AddressSanitizer then mistakes those tables for locals that have gone out of scope.
 set_source_files_properties(base/simd.cc PROPERTIES COMPILE_OPTIONS
   "-fmerge-all-constants;-fno-sanitize-address-use-after-scope")
 
 add_library(tusk_text STATIC
-  text/block_codecs.cc text/bzip2.cc text/compression.cc text/deflate.cc text/delimited.cc
+  text/as_text.cc text/block_codecs.cc text/bzip2.cc text/compression.cc text/deflate.cc text/delimited.cc
   text/fields.cc text/file_layout.cc text/java_regex.cc text/line_reader.cc text/sequence_reader.cc
   text/sequence_writer.cc text/text_stream.cc text/unicode.cc text/writable.cc text/zstd.cc)
 target_link_libraries(tusk_text PUBLIC tusk_base
@@ -32,7 +36,8 @@ add_library(tusk_fs STATIC
   fs/local/status.cc fs/embedded/embedded_file_system.cc fs/embedded/entry.cc fs/embedded/store.cc)
 target_include_directories(tusk_fs SYSTEM PRIVATE ${ARCHIVE_INCLUDE_DIRS} ${CURL_INCLUDE_DIRS})
 target_link_libraries(tusk_fs PUBLIC tusk_base
-  PRIVATE nlohmann_json::nlohmann_json PkgConfig::ISAL PkgConfig::PUGIXML ${CMAKE_DL_LIBS})
+  PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> PkgConfig::ISAL PkgConfig::PUGIXML
+  ${CMAKE_DL_LIBS})
 
 add_library(tusk_table STATIC
   table/cells.cc table/default_store.cc table/filter.cc table/filter_arguments.cc
@@ -49,8 +54,8 @@ add_library(tusk_table STATIC
 target_link_libraries(tusk_table PUBLIC tusk_fs tusk_text PRIVATE PkgConfig::ISAL PkgConfig::LMDB)
 
 add_library(tusk_mr STATIC
-  mr/collector.cc mr/command_line.cc mr/held_values.cc mr/job_report.cc mr/job_support.cc mr/map_task.cc
-  mr/part_writer.cc mr/progress.cc mr/range_sample.cc mr/reduce_task.cc mr/run_job.cc
+  mr/collector.cc mr/command_line.cc mr/held_values.cc mr/history.cc mr/job_report.cc
+  mr/job_support.cc mr/map_task.cc  mr/part_writer.cc mr/progress.cc mr/range_sample.cc mr/reduce_task.cc mr/run_job.cc
   mr/running_job.cc mr/scratch_folder.cc mr/settings.cc mr/tally.cc
   mr/formats/delimited_input.cc mr/formats/file_input.cc mr/formats/file_output.cc
   mr/formats/file_split.cc mr/formats/line_input.cc mr/formats/one_file_output.cc
@@ -64,6 +69,18 @@ add_library(tusk_mr STATIC
   mr/shuffle/sorter.cc)
 target_link_libraries(tusk_mr PUBLIC tusk_table PRIVATE PkgConfig::NETTLE)
 
+add_library(tusk::tusk ALIAS tusk_mr)
+set_target_properties(tusk_mr PROPERTIES EXPORT_NAME tusk)
+if(NOT TUSK_COMMAND)
+  return()
+endif()
+
+find_library(MRUBY mruby REQUIRED)
+find_program(MRBC mrbc REQUIRED)
+# These two are loaded on first use.
+pkg_check_modules(EDIT REQUIRED libedit)
+pkg_check_modules(MICROHTTPD REQUIRED libmicrohttpd>=0.9.71)
+
 add_library(tusk_jobs STATIC
   jobs/dedup.cc jobs/grep.cc jobs/maxtemp.cc jobs/sort.cc jobs/terasort.cc jobs/wordcount.cc
   jobs/query/aggregates.cc jobs/query/catalog.cc jobs/query/clauses.cc jobs/query/command.cc
@@ -75,16 +92,29 @@ add_library(tusk_jobs STATIC
   jobs/streaming/streaming.cc jobs/streaming/task_setting.cc jobs/streaming/trace.cc)
 target_link_libraries(tusk_jobs PUBLIC tusk_mr PRIVATE ICU::uc PkgConfig::ISAL)
 
-file(GLOB_RECURSE public_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/*.h)
-add_custom_command(OUTPUT public_headers.cc
-  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR}/include -DOUTPUT=public_headers.cc
-          -P ${PROJECT_SOURCE_DIR}/cmake/embed_headers.cmake
-  DEPENDS ${public_headers} ${PROJECT_SOURCE_DIR}/cmake/embed_headers.cmake)
+function(tusk_embed function folder)
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/embed_files.cmake)
+  add_custom_command(OUTPUT ${function}.cc DEPENDS ${files} ${script}
+    COMMAND ${CMAKE_COMMAND} -DROOT=${folder} -DFUNCTION=${function} -DOUTPUT=${function}.cc -P ${script})
+endfunction()
+
+tusk_embed(PageFiles ${CMAKE_CURRENT_SOURCE_DIR}/serve/pages)
+add_library(tusk_serve STATIC
+  serve/chart.cc serve/checksum.cc serve/http.cc serve/listener.cc serve/pages.cc serve/serve.cc
+  serve/webhdfs.cc serve/thrift/protocol.cc serve/thrift/read_methods.cc
+  serve/thrift/schema_methods.cc serve/thrift/server.cc serve/thrift/session.cc
+  serve/thrift/write_methods.cc PageFiles.cc)
+target_include_directories(tusk_serve SYSTEM PRIVATE ${MICROHTTPD_INCLUDE_DIRS})
+target_link_libraries(tusk_serve PUBLIC tusk_mr
+  PRIVATE nlohmann_json::nlohmann_json PkgConfig::ISAL PkgConfig::NETTLE ${CMAKE_DL_LIBS})
+
+tusk_embed(PublicHeaders ${PROJECT_SOURCE_DIR}/include)
 add_custom_command(OUTPUT prelude.cc
   COMMAND ${MRBC} -B kShellPrelude -o prelude.cc ${CMAKE_CURRENT_SOURCE_DIR}/cli/hbase/prelude.rb
   DEPENDS cli/hbase/prelude.rb)
 add_library(tusk_cli STATIC
-  cli/compiler.cc cli/job_cache.cc cli/run_source.cc cli/verbs.cc public_headers.cc
+  cli/compiler.cc cli/job_cache.cc cli/run_source.cc cli/serve_commands.cc cli/verbs.cc PublicHeaders.cc
   cli/hadoop/commands.cc cli/hadoop/dfs.cc cli/hadoop/dfs_attributes.cc cli/hadoop/dfs_change.cc
   cli/hadoop/dfs_copy.cc cli/hadoop/dfs_list.cc cli/hadoop/dfs_read.cc cli/hadoop/dfs_space.cc
   cli/hadoop/env.cc cli/hadoop/examples.cc cli/hadoop/job_command.cc cli/hadoop/options.cc
@@ -93,7 +123,15 @@ add_library(tusk_cli STATIC
   cli/hbase/ruby.cc cli/hbase/schema_commands.cc cli/hbase/shell.cc cli/hbase/splits.cc
   cli/hbase/tools.cc cli/hbase/value.cc cli/hbase/write_commands.cc prelude.cc)
 target_compile_definitions(tusk_cli PRIVATE TUSK_VERSION="${PROJECT_VERSION}")
-target_link_libraries(tusk_cli PUBLIC tusk_jobs PRIVATE ${MRUBY} ${CMAKE_DL_LIBS})
+target_link_libraries(tusk_cli PUBLIC tusk_jobs tusk_serve PRIVATE ${MRUBY} ${CMAKE_DL_LIBS})
+
+# Makes an executable with the whole public API in it, for the jobs that it loads.
+function(tusk_add_command name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE tusk_cli)
+  set_property(TARGET ${name} PROPERTY LINK_LIBRARY_OVERRIDE WHOLE_ARCHIVE,tusk_mr,tusk_table,tusk_fs,tusk_base)
+  target_link_options(${name} PRIVATE "LINKER:--dynamic-list=${PROJECT_SOURCE_DIR}/cmake/exports.list")
+endfunction()
 
 tusk_add_command(tusk cli/main.cc)
 

@@ -13,6 +13,23 @@ target_include_directories(unit_tests PRIVATE .)
 target_compile_options(unit_tests PRIVATE -Wno-unused-local-typedefs)
 target_link_libraries(unit_tests PRIVATE tusk_mr GTest::gmock GTest::gtest_main)
 
+# Compiled again, so that the sanitizers' builds need no more libraries than unit_tests does.
+set(parsers jobs/query/clauses.cc jobs/query/decimal.cc jobs/tables/column_spec.cc
+  serve/thrift/protocol.cc)
+list(TRANSFORM parsers PREPEND ${PROJECT_SOURCE_DIR}/src/)
+add_library(fuzz_targets OBJECT
+  fuzz/language_targets.cc fuzz/network_targets.cc fuzz/text_targets.cc ${parsers})
+target_include_directories(fuzz_targets PUBLIC .)
+target_link_libraries(fuzz_targets PUBLIC tusk_mr GTest::gmock)
+target_link_options(fuzz_targets PUBLIC LINKER:--wrap=connect,--wrap=getaddrinfo,--wrap=freeaddrinfo)
+add_executable(fuzz_seeds fuzz/main.cc)
+target_link_libraries(fuzz_seeds PRIVATE fuzz_targets)
+if(TUSK_SANITIZE MATCHES fuzzer)
+  add_executable(fuzzer fuzz/main.cc)
+  target_compile_definitions(fuzzer PRIVATE TUSK_LIBFUZZER)
+  target_link_libraries(fuzzer PRIVATE fuzz_targets -fsanitize=fuzzer)
+endif()
+
 # tusk, with `--on processes` added.
 tusk_add_command(tusk_with_processes support/process_runner.cc)
 

@@ -45,6 +45,12 @@ struct FileStatus {
   Attributes attributes{};
 };
 
+struct FolderPage {
+  std::vector<FileStatus> files;
+  uint64_t earlier = 0;  // How many the folder has before those, and after them.
+  uint64_t later = 0;
+};
+
 // Whatever is not given stays as it is.
 struct StatusChange {
   std::optional<std::string> owner{};
@@ -99,6 +105,8 @@ class FileSystem {
   virtual std::optional<FileStatus> Stat(const std::string& path) = 0;
   // In byte order of their names.
   virtual std::vector<FileStatus> List(const std::string& folder) = 0;
+  // The first `most` of those whose names come after `after`.
+  virtual FolderPage ListPage(const std::string& folder, Text after, size_t most);
   virtual Capacity Space(const std::string& path) = 0;
 
   // Reads the bytes that `file` describes. Bytes appended since are left out, and any other change
@@ -115,8 +123,9 @@ class FileSystem {
 
   // As `mkdir -p`.
   virtual void MakeFolders(const std::string& path) = 0;
-  // Throws kExists rather than replace anything.
-  virtual void Rename(const std::string& from, const std::string& to) = 0;
+  // Throws kExists rather than replace anything. If it `replaces`, a file may take the place of a
+  // file, and a folder that of an empty one.
+  virtual void Rename(const std::string& from, const std::string& to, bool replaces = false) = 0;
   // Unless `recursive`, a folder must be empty.
   virtual void Remove(const std::string& path, bool recursive) = 0;
 

@@ -54,7 +54,9 @@ void SleepFor(Milliseconds time) {
 }
 
 Socket::Socket(Text role, const std::string& address, Limits limits)
-    : server_(Concat("the ", role, " at ", address)), limits_(limits) {
+    : server_(Concat("the ", role, " at ", address)),
+      limits_(limits),
+      reports_waits_(limits.silence.count() > 0) {
   try {
     Connect(address);
   } catch (...) {
@@ -62,6 +64,9 @@ Socket::Socket(Text role, const std::string& address, Limits limits)
     throw;
   }
 }
+
+Socket::Socket(int number, Milliseconds silence)
+    : server_("a client"), limits_{{}, silence}, number_(number) {}
 
 Socket::~Socket() { close(number_); }
 
@@ -107,7 +112,7 @@ bool Socket::Await(short event, Milliseconds limit) const {
     if (ready > 0) return true;
     CheckInterrupt();
     if (ready < 0) continue;
-    if (limits_.silence.count() > 0) ReportLongWait(server_, waited, waited + slice);
+    if (reports_waits_) ReportLongWait(server_, waited, waited + slice);
     waited += slice;
   }
   return false;
@@ -163,8 +168,12 @@ void Socket::Read(char* to, size_t size) {
 std::string Socket::ReadBytes(uint64_t size) {
   constexpr uint64_t kLargestMessage = uint64_t{512} << 20;
   if (size > kLargestMessage) Fail(kSenselessAnswer);
-  std::string bytes(size, '\0');
-  Read(bytes.data(), size);
+  // It grows as bytes come, so that a senseless size takes no memory.
+  std::string bytes;
+  for (size_t got = 0; got < size; got = bytes.size()) {
+    bytes.resize(std::min(size, std::max<size_t>(2 * got, 64 << 10)));
+    Read(bytes.data() + got, bytes.size() - got);
+  }
   return bytes;
 }
 

@@ -50,6 +50,8 @@ class Socket {
 
   // `address` is HOST:PORT, and `role` is such as "NameNode".
   Socket(Text role, const std::string& address, Limits limits);
+  // Takes over a client's connection, which does not block.
+  Socket(int number, Milliseconds silence);
   Socket(const Socket&) = delete;
   Socket& operator=(const Socket&) = delete;
   ~Socket();
@@ -82,6 +84,7 @@ class Socket {
 
   std::string server_;
   Limits limits_;
+  bool reports_waits_ = false;
   int number_ = -1;
   std::array<char, 4096> buffer_;
   Text buffered_;

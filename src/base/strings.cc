@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <charconv>
 
 #include "tusk/numbers.h"
 
@@ -59,6 +60,17 @@ std::string ShellQuote(Text text) {
   std::string quoted = "'";
   for (const char byte : text) quoted += byte == '\'' ? "'\\''" : std::string(1, byte);
   return quoted + "'";
+}
+
+std::string Hex(Text bytes) {
+  std::string digits;
+  for (const char byte : bytes) digits += HexByte(byte);
+  return digits;
+}
+
+std::string Octal(unsigned number) {
+  std::array<char, 11> digits{};
+  return {digits.begin(), std::to_chars(digits.begin(), digits.end(), number, 8).ptr};
 }
 
 std::string HexByte(char byte) {

@@ -32,8 +32,10 @@ std::string Join(const std::vector<std::string>& items, Text separator);
 std::string PadLeft(Text text, size_t width, char padding = ' ');
 std::string PadRight(Text text, size_t width);
 
-// Two lower-case digits.
+// Two lower-case digits for a byte.
 std::string HexByte(char byte);
+std::string Hex(Text bytes);
+std::string Octal(unsigned number);
 
 // As one word of a shell command.
 std::string ShellQuote(Text text);

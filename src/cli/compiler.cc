@@ -8,11 +8,11 @@
 #include <filesystem>
 #include <set>
 
+#include "base/embedded_file.h"
 #include "base/interrupt.h"
 #include "base/machine.h"
 #include "base/process.h"
 #include "base/strings.h"
-#include "cli/public_headers.h"
 #include "fs/local/descriptor.h"
 #include "tusk/error.h"
 #include "tusk/file_system.h"
@@ -32,7 +32,7 @@ std::vector<std::string> WordsOfVariable(const char* name) {
 }
 
 void WritePublicHeaders(const std::string& folder) {
-  for (const PublicHeader& header : PublicHeaders()) {
+  for (const EmbeddedFile& header : PublicHeaders()) {
     const std::filesystem::path path = JoinPath(folder, header.path);
     std::filesystem::create_directories(path.parent_path());
     Descriptor::Open(path, O_WRONLY | O_CREAT, "create").WriteAt(0, header.text);

@@ -8,6 +8,7 @@
 #include "base/strings.h"
 #include "cli/hadoop/commands.h"
 #include "cli/run_source.h"
+#include "cli/serve_commands.h"
 #include "jobs/jobs.h"
 #include "mr/command_line.h"
 #include "mr/yarn/yarn.h"
@@ -32,6 +33,7 @@ constexpr std::array kVerbs = {
     Verb{"import", jobs::ImportMain, "IN... table:NAME   Load delimited files into a table"},
     Verb{"export", jobs::ExportMain, "table:NAME OUT     Write a table as one delimited file"},
     Verb{"run", RunSourceMain, "JOB.cpp IN... OUT  Compile and run your own job"},
+    Verb{"serve", ServeMain, "                   Serve web pages, WebHDFS and Thrift"},
     Verb{"hdfs", HdfsMain, "dfs -ls /          Use files as Hadoop does"},
     Verb{"mapred", MapredMain,
          "streaming ...      Run a job whose mapper and reducer are programs"},

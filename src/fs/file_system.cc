@@ -50,6 +50,15 @@ FileSystem& DefaultFileSystem() {
 
 }  // namespace
 
+FolderPage FileSystem::ListPage(const std::string& folder, Text after, size_t most) {
+  FolderPage page = {.files = List(folder)};
+  page.earlier = std::erase_if(
+      page.files, [after](const FileStatus& file) { return BaseName(file.path) <= after; });
+  page.later = page.files.size() - std::min(most, page.files.size());
+  page.files.resize(page.files.size() - page.later);
+  return page;
+}
+
 std::optional<Uri> ParseUri(Text name) {
   const auto [scheme, rest, found] = Cut(name, ':');
   if (scheme.empty() || scheme.find('/') != Text::npos || !rest.starts_with('/'))

@@ -12,6 +12,7 @@
 #include "fs/site.h"
 #include "mr/command_line.h"
 #include "mr/running_job.h"
+#include "mr/yarn/yarn.h"
 #include "tusk/job.h"
 
 namespace tusk::mr {
@@ -39,19 +40,24 @@ std::vector<Option> WithCommonOptions(std::vector<Option> options) {
   return options;
 }
 
-std::string Help(Text program, const Usage& usage, const std::vector<Option>& options) {
-  std::string help = Concat("Usage: ", program, " [OPTION]... ",
-                            usage.operands.empty() ? "IN... OUT" : usage.operands, "\n",
-                            usage.summary, usage.summary.empty() ? "\n" : "\n\n",
-                            "IN is a file, a folder, a glob, table:NAME, or - for standard input.\n"
-                            "OUT is a new folder, table:NAME, or - for standard output.\n\n");
+// A program that is no job has no operands and no properties.
+std::string Help(Text program, const Usage& usage, const std::vector<Option>& options,
+                 bool is_job) {
+  std::string help = Concat("Usage: ", program, " [OPTION]...");
+  if (is_job) help += Concat(" ", usage.operands.empty() ? "IN... OUT" : usage.operands);
+  help += Concat("\n", usage.summary, usage.summary.empty() ? "\n" : "\n\n");
+  if (is_job) {
+    help +=
+        "IN is a file, a folder, a glob, table:NAME, or - for standard input.\n"
+        "OUT is a new folder, table:NAME, or - for standard output.\n\n";
+  }
   const auto add = [&help](std::string synopsis, Text description) {
     synopsis.resize(std::max<size_t>(synopsis.size(), 26), ' ');
     help += Concat("  ", synopsis, " ", description, "\n");
   };
   for (const Option& option : options)
     add(Concat(option.flag, " ", option.value_name), option.help);
-  add("-D NAME=VALUE", "Set one of Hadoop's properties, or the job's own");
+  if (is_job) add("-D NAME=VALUE", "Set one of Hadoop's properties, or the job's own");
   return help;
 }
 
@@ -142,7 +148,21 @@ void PrintText(Text text) {
   }
 }
 
+int MainWithOptions(int argc, char** argv, Usage usage, void (*run)(const Config& options)) {
+  usage.arrange = [](Arguments& arguments) {
+    if (!arguments.inputs.empty())
+      throw Error(ErrorCode::kUsage, Concat(Quote(arguments.inputs.front()), " is not an option"));
+  };
+  return ReportFailures(argv[0], [&] {
+    const std::optional<Arguments> arguments = Parse(argc, argv, usage.options, usage);
+    arguments ? run(arguments->config)
+              : PrintText(Help(argv[0], usage, usage.options, /*is_job=*/false));
+    return 0;
+  });
+}
+
 int Main(int argc, char** argv, void (*driver)(const Arguments& arguments), const Usage& usage) {
+  if (argc == 2 && argv[1] == kTaskOption) return ReportFailures(argv[0], RunPipesTask);
   const InterruptScope interrupts;
   return ReportFailures(argv[0], [&] {
     const std::vector<Option> options = WithCommonOptions(usage.options);
@@ -153,7 +173,7 @@ int Main(int argc, char** argv, void (*driver)(const Arguments& arguments), cons
       NewOutputFormat(arguments->config, arguments->output)->Check(arguments->inputs);
       driver(*arguments);
     } else {
-      PrintText(Help(argv[0], usage, options));
+      PrintText(Help(argv[0], usage, options, /*is_job=*/true));
     }
     return 0;
   });

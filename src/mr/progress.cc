@@ -23,6 +23,7 @@ void Progress::Hide() {
 }
 
 void Progress::StartPhase(Text name, uint64_t total) {
+  NotePhase(name);
   const std::lock_guard lock(mutex_);
   phase_ = name;
   total_ = total;
@@ -32,6 +33,28 @@ void Progress::StartPhase(Text name, uint64_t total) {
 float Progress::share() {
   const std::lock_guard lock(mutex_);
   return total_ == 0 ? 0 : std::min(1.0F, static_cast<float>(done_) / static_cast<float>(total_));
+}
+
+int Progress::percent() {
+  const float done = share();
+  const std::lock_guard lock(mutex_);
+  return total_ == 0 || starts_.back().first != phase_ ? -1 : static_cast<int>(100 * done);
+}
+
+void Progress::NotePhase(Text name) {
+  const std::lock_guard lock(mutex_);
+  if (starts_.back().first != name) starts_.emplace_back(name, Clock::now());
+}
+
+std::vector<std::pair<Text, std::chrono::milliseconds>> Progress::phases() {
+  const std::lock_guard lock(mutex_);
+  std::vector<std::pair<Text, std::chrono::milliseconds>> times;
+  for (size_t i = 0; i < starts_.size(); ++i) {
+    const Clock::time_point end = i + 1 < starts_.size() ? starts_[i + 1].second : Clock::now();
+    times.emplace_back(starts_[i].first,
+                       std::chrono::round<std::chrono::milliseconds>(end - starts_[i].second));
+  }
+  return times;
 }
 
 void Progress::Report(Style style) {

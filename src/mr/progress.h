@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <mutex>
 #include <thread>
+#include <vector>
 
 #include "tusk/text.h"
 
@@ -29,8 +30,16 @@ class Progress {
   void Advance(uint64_t amount) { done_.fetch_add(amount, std::memory_order_relaxed); }
   // Of the phase, from 0 to 1.
   float share();
+  // Negative if the total is unknown.
+  int percent();
+
+  // For the history, which also has phases that are not shown.
+  void NotePhase(Text name);
+  std::vector<std::pair<Text, std::chrono::milliseconds>> phases();
 
  private:
+  using Clock = std::chrono::steady_clock;
+
   void Report(Style style);
 
   std::atomic<uint64_t> done_ = 0;
@@ -41,6 +50,7 @@ class Progress {
   bool hiding_ = false;
   Text phase_;
   uint64_t total_ = 0;
+  std::vector<std::pair<Text, Clock::time_point>> starts_ = {{"plan", Clock::now()}};
 };
 
 }  // namespace tusk::mr

@@ -10,6 +10,7 @@
 #include "base/machine.h"
 #include "base/strings.h"
 #include "fs/paths.h"
+#include "mr/history.h"
 #include "mr/job_report.h"
 #include "mr/local/local_runner.h"
 #include "mr/range_sample.h"
@@ -60,6 +61,35 @@ std::string NewJobId() {
   static const std::string cluster =
       Concat(NowNs() / 1'000'000'000, PadLeft(Concat(getpid() % 1000), 3, '0'));
   return Concat("job_", cluster, "_", PadLeft(Concat(++started), 4, '0'));
+}
+
+void RunListed(RunningJob& job, JobPlan& plan, const JobRunner& runner) {
+  const std::unique_ptr<PendingOutput> output = job.output->Begin();
+  plan.workspace = output->workspace();
+
+  job.id = NewJobId();
+  plan.config.Set(property::kJobId, job.id);
+  if (!plan.workspace.empty()) {
+    plan.config.Set(property::kWorkspace,
+                    ParseUri(plan.workspace)
+                        ? plan.workspace
+                        : "file:" + std::filesystem::absolute(plan.workspace).native());
+  }
+
+  std::optional<ScratchFolder> scratch;  // The report may read a copied pipe again.
+  RunAndReport(
+      job,
+      [&] {
+        const bool samples = job.settings.reducers > 1 && job.kernels.partition == nullptr;
+        if (samples || !runner.in_process()) SpoolPipes(plan, *job.input, scratch);
+        if (samples) plan.boundaries = SampleBoundaries(job);
+        runner.Run(job);
+      },
+      [&] {
+        CheckInterrupt();
+        job.progress.NotePhase("commit");
+        output->Commit();
+      });
 }
 
 }  // namespace
@@ -115,33 +145,11 @@ mr::Counters detail::RunJob(const JobRequest& request) {
   runner.Check(reads_paths ? sources : std::vector<std::string>(), plan.output);
   mr::RunningJob job(plan, kernels);
   for (const auto& [name, path] : request.side_files) sources.push_back(path);
-  job.output->Check(sources);
-  plan.splits = mr::ListSplits(request, *job.input);
-  const std::unique_ptr<mr::PendingOutput> output = job.output->Begin();
-  plan.workspace = output->workspace();
-
-  job.id = mr::NewJobId();
-  plan.config.Set(mr::property::kJobId, job.id);
-  if (!plan.workspace.empty()) {
-    plan.config.Set(mr::property::kWorkspace,
-                    ParseUri(plan.workspace)
-                        ? plan.workspace
-                        : "file:" + std::filesystem::absolute(plan.workspace).native());
-  }
-
-  std::optional<mr::ScratchFolder> scratch;  // The report may read a copied pipe again.
-  mr::RunAndReport(
-      job,
-      [&] {
-        const bool samples = job.settings.reducers > 1 && kernels.partition == nullptr;
-        if (samples || !runner.in_process()) mr::SpoolPipes(plan, *job.input, scratch);
-        if (samples) plan.boundaries = mr::SampleBoundaries(job);
-        runner.Run(job);
-      },
-      [&] {
-        CheckInterrupt();
-        output->Commit();
-      });
+  mr::RunAndRecord(job, [&] {
+    job.output->Check(sources);
+    plan.splits = mr::ListSplits(request, *job.input);
+    mr::RunListed(job, plan, runner);
+  });
   return job.tally().counters;
 }
 

@@ -16,6 +16,10 @@ Cell CellAt(Text column, CellKind kind, int64_t timestamp) {
 
 }  // namespace
 
+void table::ThrowMalformed() {
+  throw Error(ErrorCode::kCorrupt, "a table's data is malformed; restore the store from a copy");
+}
+
 void table::AppendCell(const Cell& cell, std::string& out) {
   AppendVarint(out, 0);
   AppendText(out, cell.family);
@@ -29,6 +33,7 @@ void table::AppendCell(const Cell& cell, std::string& out) {
 void table::DecodeCells(Text encoded, std::span<const Column> known, std::vector<Cell>& out) {
   for (Unpacker in(encoded); !in.done();) {
     if (const uint64_t tag = in.TakeVarint(); tag > 0) {
+      if (tag > known.size()) ThrowMalformed();
       out.push_back({known[tag - 1].family, known[tag - 1].qualifier, in.TakeText()});
       continue;
     }

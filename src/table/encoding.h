@@ -33,7 +33,9 @@ inline void AppendText(std::string& out, Text text) {
   out += text;
 }
 
-// Reads bytes that tusk wrote, and whose checksum has held if they were stored.
+[[noreturn]] void ThrowMalformed();
+
+// Each method throws kCorrupt rather than read past the end.
 class Unpacker {
  public:
   Unpacker() = default;
@@ -43,25 +45,34 @@ class Unpacker {
   Text rest() const { return {at_, end_}; }
 
   uint64_t TakeVarint() {
-    uint64_t value = static_cast<uint8_t>(*at_++);
+    uint64_t value = TakeByte();
     if (value < 0x80) [[likely]] {
       return value;
     }
     value &= 0x7f;
     for (int shift = 7;; shift += 7) {
-      const auto byte = static_cast<uint8_t>(*at_++);
+      if (shift >= 64) ThrowMalformed();
+      const uint8_t byte = TakeByte();
       value |= uint64_t{byte & 0x7fU} << shift;
       if (byte < 0x80) return value;
     }
   }
 
   Text Take(size_t size) {
+    if (size > static_cast<size_t>(end_ - at_)) [[unlikely]]
+      ThrowMalformed();
     at_ += size;
     return {at_ - size, size};
   }
   Text TakeText() { return Take(TakeVarint()); }
 
  private:
+  uint8_t TakeByte() {
+    if (done()) [[unlikely]]
+      ThrowMalformed();
+    return static_cast<uint8_t>(*at_++);
+  }
+
   const char* at_ = nullptr;
   const char* end_ = nullptr;
 };

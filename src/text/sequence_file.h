@@ -49,6 +49,10 @@ class SequenceReader {
   std::unique_ptr<State> state_;
 };
 
+// A file as `hdfs dfs -text` prints it: its records, or its bytes decompressed, or else as it is.
+std::unique_ptr<InputStream> OpenAsText(const SequenceReader::OpenAt& open,
+                                        const std::string& path);
+
 struct SequenceLayout {
   bool has_keys = true;  // As Text, or else they are NullWritable.
   bool has_values = true;

@@ -2,6 +2,8 @@ import os
 import re
 import subprocess
 import time
+from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
 
 import pytest
@@ -95,6 +97,38 @@ def hbase(cluster):
         list_snapshots.each { |name| delete_snapshot name }"""
     cluster("hbase", "shell", "-n", stdin=script)
     return cluster
+
+
+class Server:
+    """`tusk serve`, on ports of its own."""
+
+    def __init__(self, tusk, *options):
+        self.process = tusk.start("serve", "--port=0", "--thrift-port=0", *options, stderr=None)
+        self.port, self.thrift_port = (
+            int(re.search(rb":(\d+)", self.process.stdout.readline())[1]) for _ in range(2)
+        )
+        self.url = f"http://localhost:{self.port}"
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        with self.process:
+            self.process.kill()
+
+    def ask(self, method, target, body=None, **headers):
+        """Returns the status and the body. The target goes as it is, and is not redirected."""
+        with closing(HTTPConnection("127.0.0.1", self.port, timeout=60)) as connection:
+            named = {name.replace("_", "-"): value for name, value in headers.items()}
+            connection.request(method, target, body, named)
+            response = connection.getresponse()
+            return response.status, response.read()
+
+
+@pytest.fixture
+def server(tusk):
+    with Server(tusk) as running:
+        yield running
 
 
 def cluster_address():

@@ -31,3 +31,13 @@ def test_console_blocks(tusk, page):
     result = subprocess.run(["bash", "-c", script], env=environment, capture_output=True, text=True)
     expected = [text for _, output in parts for text in (output, "0")]
     assert result.stdout.split("\0")[:-1] == expected, result.stderr
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, heading in re.findall(r"\]\(([^)#:]*)(?:#([^)]*))?\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if heading:
+            titles = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+            assert heading in [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]

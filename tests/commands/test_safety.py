@@ -96,7 +96,9 @@ def test_a_failed_job_keeps_the_old_output(tusk, old_output):
 
 
 def test_output_is_synced_before_it_is_published(tusk, tmp_path):
-    tusk("sort", "-", "out", stdin=b"new", env=FAULTS | {"FAULT_LOG": "log"})
+    tusk(
+        "sort", "-", "out", stdin=b"new", env=FAULTS | {"FAULT_LOG": "log", "TUSK_NO_HISTORY": "1"}
+    )
     part, folder, rename, parent = Path("log").read_text().splitlines()
     assert folder.startswith(f"sync {tmp_path}/.out.tusk-")
     assert part == f"{folder}/part-r-00000"

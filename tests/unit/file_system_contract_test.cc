@@ -22,6 +22,7 @@ class FileSystemContract : public ::testing::TestWithParam<Text> {
 
   static std::string Root() {
     if (GetParam() == "local") return "/";
+    if (GetParam() == "served") return Environment("TUSK_TEST_SERVER");
     return Concat(GetParam(), Resolve("hdfs:///").file_system->Name("/").substr(4));
   }
 
@@ -72,6 +73,14 @@ TEST_P(FileSystemContract, NothingIsReplacedUnasked) {
   EXPECT_EQ(Get("a"), "first");
   Put("a", "second", {.overwrite = true});
   EXPECT_EQ(Get("a"), "second");
+  files.Rename(At("b"), At("a"), /*replaces=*/true);
+  EXPECT_EQ(Get("a"), "other");
+  for (const Text name : {"d/a", "e/a"}) Put(name, name);
+  EXPECT_THROW(files.Rename(At("d"), At("e"), /*replaces=*/true), Error);
+  EXPECT_THROW(files.Rename(At("a"), At("e"), /*replaces=*/true), Error);
+  files.Remove(At("e/a"), /*recursive=*/false);
+  files.Rename(At("d"), At("e"), /*replaces=*/true);
+  EXPECT_EQ(Get("e/a"), "d/a");
 }
 
 TEST_P(FileSystemContract, AppendsAndTruncates) {
@@ -105,6 +114,9 @@ TEST_P(FileSystemContract, AttributesFollowTheFileAndNotItsName) {
 TEST_P(FileSystemContract, ListsInByteOrderAndRemovesOnlyWhatIsAsked) {
   for (const Text name : {"d/\xe4\xb8\xad", "d/b %*", "d/B", "d/.a"}) Put(name, "");
   EXPECT_THAT(Names("d"), ElementsAre(".a", "B", "b %*", "\xe4\xb8\xad"));
+  const FolderPage page = files.ListPage(At("d"), "A", 1);
+  EXPECT_EQ(std::tuple(page.earlier, page.files.at(0).path, page.later),
+            std::tuple(1, At("d/B"), 2));
   EXPECT_THAT([&] { files.Remove(At("d"), /*recursive=*/false); }, FailsWith("not empty"));
   files.Remove(At("d/"), /*recursive=*/true);
   EXPECT_THAT([&] { files.Remove(At("d"), /*recursive=*/true); }, FailsWith("No such file"));
@@ -129,6 +141,7 @@ TEST_P(FileSystemContract, AStagedFolderIsPublishedOnceAndCanBeReplaced) {
 }
 
 std::vector<Text> EveryKind() {
+  if (!Environment("TUSK_TEST_SERVER").empty()) return {"served"};
   if (Environment("TUSK_TEST_CLUSTER").empty()) return {"local", "embedded"};
   return {"hdfs", "webhdfs", "swebhdfs"};
 }

@@ -14,6 +14,7 @@
 #include "cli/hbase/commands.h"
 #include "cli/hbase/shell.h"
 #include "cli/hbase/tools.h"
+#include "cli/serve_commands.h"
 #include "fs/paths.h"
 #include "mr/command_line.h"
 
@@ -198,6 +199,8 @@ int HdfsMain(int argc, char** argv) {
 int HbaseMain(int argc, char** argv) {
   return Dispatch(argc, argv,
                   {{"shell", hbase::RunShell},
+                   {"thrift", RunThrift},
+                   {"--daemon", RunHbaseDaemon},
                    {"version", HbaseVersion},
                    {"classpath", ClassPath},
                    {"rowcounter", hbase::RunRowCounter},

@@ -2,9 +2,7 @@
 #include <thread>
 
 #include "base/interrupt.h"
-#include "base/machine.h"
 #include "cli/hadoop/dfs.h"
-#include "mr/settings.h"
 #include "text/sequence_file.h"
 #include "tusk/numbers.h"
 
@@ -19,13 +17,6 @@ void PrintStream(Shell& shell, InputStream& stream, uint64_t most = UINT64_MAX) 
 
 std::unique_ptr<InputStream> Open(const Item& item, uint64_t offset = 0) {
   return item.file_system->Open(item.file(), offset);
-}
-
-void PrintSequenceFile(Shell& shell, const Item& item) {
-  constexpr size_t kReadSize = size_t{256} << 10;
-  SequenceReader reader([&item](uint64_t offset) { return Open(item, offset); },
-                        {.path = item.shown, .largest_block = mr::Settings::kLongestLine});
-  for (InputBlock block; reader.Read(kReadSize, block);) shell.Print(block.records.data);
 }
 
 void Follow(Shell& shell, Item item) {
@@ -50,16 +41,10 @@ void Cat(Shell& shell) {
 
 void CatText(Shell& shell) {
   shell.ForEach(shell.ExpandExisting(shell.arguments), [&](const Item& item) {
-    std::string head(4, '\0');
-    if (item.file().type == FileType::kFile) Open(item)->Fill(head.data(), head.size());
-    if (head == kSequenceMagic) return PrintSequenceFile(shell, item);
-    if (head == "Obj\x01") item.Fail("tusk cannot read Avro");
-    const Compression* const compression =
-        head.starts_with("\x1f\x8b") ? &kGzip : CompressionOfFile(item.path);
-    std::unique_ptr<InputStream> stream = Open(item);
-    if (compression != nullptr)
-      stream = Decompress(std::move(stream), *compression, item.shown, UsableMemory());
-    PrintStream(shell, *stream);
+    // A pipe can be read only once.
+    const auto open = [&item](uint64_t offset) { return Open(item, offset); };
+    PrintStream(shell,
+                *(item.file().type == FileType::kFile ? OpenAsText(open, item.shown) : open(0)));
   });
 }
 

@@ -37,11 +37,9 @@ Usage Measure(Shell& shell, const Item& item) {
     return {cluster->Summarize(item.path)};
   Usage usage;
   shell.Walk(item, /*recursive=*/true, [&usage](const Item& each) {
-    ++(each.is_folder() ? usage.folders : usage.files);
-    if (each.is_folder()) return;
     const FileStatus& file = *each.status;
-    usage.bytes += file.size;
-    usage.replicated_bytes += file.size * file.attributes.replication;
+    usage.Add(file);
+    if (each.is_folder()) return;
     usage.blocks += file.size == 0
                         ? 0
                         : (file.size - 1) / std::max<uint64_t>(file.attributes.block_size, 1) + 1;

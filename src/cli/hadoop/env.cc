@@ -32,9 +32,8 @@ std::map<std::string, std::string> Scripts() {
                           "stop-all", "hadoop-daemon", "yarn-daemon", "mr-jobhistory-daemon"}) {
     scripts[Concat("sbin/", name, ".sh")] = Launcher("hdfs --daemon");
   }
-  for (const Text name : {"start-hbase", "stop-hbase", "hbase-daemon"}) {
-    scripts[Concat("bin/", name, ".sh")] = Launcher("hdfs --daemon");
-  }
+  scripts["bin/start-hbase.sh"] = scripts["bin/stop-hbase.sh"] = Launcher("hdfs --daemon");
+  scripts["bin/hbase-daemon.sh"] = Launcher("hbase --daemon");
   return scripts;
 }
 

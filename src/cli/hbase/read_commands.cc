@@ -33,13 +33,7 @@ Formatter FormatterNamed(Text name) {
   if (name == "toDouble") return [](Text bytes) { return JavaNumber(FromBytes<double>(bytes)); };
   if (name == "toBoolean")
     return [](Text bytes) { return Value::Boolean(FromBytes<bool>(bytes)).text; };
-  if (name == "toHex") {
-    return [](Text bytes) {
-      std::string hex;
-      for (const char byte : bytes) hex += HexByte(byte);
-      return hex;
-    };
-  }
+  if (name == "toHex") return Hex;
   throw Error(
       ErrorCode::kUsage,
       Concat("tusk has no formatter ", Quote(name, 200),

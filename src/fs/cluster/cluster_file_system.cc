@@ -65,7 +65,7 @@ class HiddenUntilClosed final : public OutputStream {
   void Close() override {
     stream->Close();
     try {
-      files_.Move(hidden_, path_, replaces_);
+      files_.Rename(hidden_, path_, replaces_);
     } catch (const Error& error) {
       throw Error(error.code(), "create", files_.Name(path_), error.cause());
     }
@@ -133,6 +133,19 @@ class StagedOnCluster final : public StagedFolder {
 };
 
 }  // namespace
+
+Summary Summarize(FileSystem& files, const FileStatus& top) {
+  if (ClusterFileSystem* const cluster = AsCluster(&files)) return cluster->Summarize(top.path);
+  Summary summary;
+  for (std::vector<FileStatus> left = {top}; !left.empty();) {
+    const FileStatus file = std::move(left.back());
+    left.pop_back();
+    summary.Add(file);
+    if (file.type == FileType::kFolder)
+      std::ranges::move(files.List(file.path), std::back_inserter(left));
+  }
+  return summary;
+}
 
 ClusterFileSystem::ClusterFileSystem(std::string root, Config site)
     : site(std::move(site)), umask(ParseUmask(this->site)), root_(std::move(root)) {

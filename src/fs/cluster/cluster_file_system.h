@@ -13,6 +13,13 @@ struct Summary {
   uint64_t replicated_bytes = 0;
   int64_t quota = -1;  // Of names. Each is negative if there is none.
   int64_t space_quota = -1;
+
+  void Add(const FileStatus& file) {
+    ++(file.type == FileType::kFolder ? folders : files);
+    if (file.type == FileType::kFolder) return;
+    bytes += file.size;
+    replicated_bytes += file.size * file.attributes.replication;
+  }
 };
 
 // A real HDFS, by either protocol. This has what they share: files and folders that appear whole.
@@ -23,9 +30,6 @@ class ClusterFileSystem : public FileSystem {
   std::string Name(Text path) const final;
   std::optional<FileStatus> Stat(const std::string& path) final;
   std::unique_ptr<OutputStream> Create(const std::string& path, const CreateOptions& options) final;
-  void Rename(const std::string& from, const std::string& to) final {
-    Move(from, to, /*replaces=*/false);
-  }
   std::unique_ptr<StagedFolder> Stage(const std::string& target) final;
   void Recover(const std::string& target) final;
 
@@ -37,9 +41,6 @@ class ClusterFileSystem : public FileSystem {
   bool KeepsTrash();
   // It reports nothing, since the next run tries again.
   void Discard(const std::string& path) noexcept;
-
-  // Only a file, or an empty folder, can be replaced.
-  virtual void Move(const std::string& from, const std::string& to, bool replaces) = 0;
 
  protected:
   // `root` is such as hdfs://host:9000. Throws if the cluster needs what tusk does not have.
@@ -77,6 +78,9 @@ class ClusterFileSystem : public FileSystem {
 inline ClusterFileSystem* AsCluster(FileSystem* file_system) {
   return dynamic_cast<ClusterFileSystem*>(file_system);
 }
+
+// A cluster is asked, and any other is walked.
+Summary Summarize(FileSystem& files, const FileStatus& top);
 
 // `authority` is a name service, or HOST[:PORT]. Nothing is contacted yet.
 std::unique_ptr<FileSystem> OpenHdfs(Text authority, const Config& site);

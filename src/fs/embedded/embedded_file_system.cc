@@ -29,6 +29,11 @@ struct Temporary {
     entry.folder().Sync();
   }
 
+  void Take(const Entry& entry, Text operation) const {
+    const int failure = RenameAt(entry.folder().number(), entry.name(), AT_FDCWD, path, 0);
+    if (failure != 0) throw Error::FromErrno(failure, operation, Shown(entry.path()));
+  }
+
   const std::string path;
 };
 
@@ -139,8 +144,12 @@ class Embedded final : public FileSystem {
   }
 
   std::vector<FileStatus> List(const std::string& folder) override {
+    return ListPage(folder, {}, SIZE_MAX).files;
+  }
+
+  FolderPage ListPage(const std::string& folder, Text after, size_t most) override {
     const Descriptor lock = store_.LockToRead();
-    return store_.FindToUse(folder, "list").List();
+    return store_.FindToUse(folder, "list").List(after, most);
   }
 
   Capacity Space(const std::string& /*path*/) override { return CapacityOf(store_.folder()); }
@@ -190,12 +199,20 @@ class Embedded final : public FileSystem {
     store_.MakeFolder(store_.Reach(path));
   }
 
-  void Rename(const std::string& from, const std::string& to) override {
+  void Rename(const std::string& from, const std::string& to, bool replaces) override {
     const Descriptor lock = store_.LockToChange();
     const Entry source = FindBelowRoot(from, "rename");
     const FileStatus file = source.Require("rename");
     const std::optional<Entry> target = store_.FindToUse(to, "rename to");
-    CheckFree(target, /*overwrite=*/false);
+    if (target->path().starts_with(JoinPath(file.path, "")))
+      throw Error(ErrorCode::kIo, "rename", Shown(from), "a folder cannot go inside itself");
+    const std::optional<FileStatus> old = target->Stat();
+    const bool may_go = replaces && old && old->type == file.type && old->path != file.path;
+    if (!may_go) CheckFree(target, /*overwrite=*/false);
+    if (may_go && old->type == FileType::kFolder && !target->IsEmpty())
+      throw Error::FromErrno(ENOTEMPTY, "rename to", Shown(to));
+    // An empty one may still have its folder of attributes.
+    if (may_go && old->type == FileType::kFolder) Temporary(store_).Take(*target, "replace");
     target->SetAttributes(file.type, file.attributes);
     const int failure = RenameAt(source.folder().number(), source.name(), target->folder().number(),
                                  target->name(), 0);
@@ -209,11 +226,10 @@ class Embedded final : public FileSystem {
     const Temporary bin(store_);  // Emptied once the lock has gone.
     const Descriptor lock = store_.LockToChange();
     const Entry entry = FindBelowRoot(path, "remove");
-    if (entry.Require("remove").type == FileType::kFolder && !recursive && !entry.List().empty()) {
+    if (entry.Require("remove").type == FileType::kFolder && !recursive && !entry.IsEmpty()) {
       throw Error::FromErrno(ENOTEMPTY, "remove", Shown(path));
     }
-    const int failure = RenameAt(entry.folder().number(), entry.name(), AT_FDCWD, bin.path, 0);
-    if (failure != 0) throw Error::FromErrno(failure, "remove", Shown(path));
+    bin.Take(entry, "remove");
     entry.folder().Sync();
     entry.ForgetAttributes();
   }

@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 
@@ -129,22 +130,32 @@ Descriptor Entry::Open(int flags, Text operation) const {
   throw Error(ErrorCode::kUnsupported, operation, Shown(path_), "the store follows no links");
 }
 
-Entry Entry::Child(const std::string& name) const {
-  return FutureChild(Open(O_RDONLY | O_DIRECTORY, "look in"), name);
+std::optional<Entry> Entry::Child(const std::string& name) const {
+  const int number =
+      openat(folder_.number(), name_.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+  if (number >= 0) return FutureChild({number, Shown(path_)}, name);
+  if (errno == ENOENT || errno == ENOTDIR || errno == ELOOP || errno == ENAMETOOLONG)
+    return std::nullopt;
+  throw Error::FromErrno(errno, "look in", Shown(path_));
 }
 
-std::vector<FileStatus> Entry::List() const {
+FolderPage Entry::List(Text after, size_t most) const {
   const Descriptor folder = Open(O_RDONLY | O_DIRECTORY, "list");
   const Descriptor attributes = OpenAttributes(folder);
-  const std::vector<std::string> names = NamesIn(folder);
-  std::vector<FileStatus> files;
-  files.reserve(names.size());
+  std::vector<std::string> names = UnsortedNamesIn(folder);
+  std::erase(names, kAttributesFolder);
+  FolderPage page;
+  page.earlier = std::erase_if(names, [after](Text name) { return name <= after; });
+  page.later = names.size() - std::min(most, names.size());
+  std::ranges::nth_element(names, names.end() - static_cast<ptrdiff_t>(page.later));
+  names.resize(names.size() - page.later);
+  std::ranges::sort(names);
+  page.files.reserve(names.size());
   for (const std::string& name : names) {
-    if (name == kAttributesFolder) continue;
     if (auto file = StatIn(folder, attributes, name, JoinPath(path_, name)))
-      files.push_back(*std::move(file));
+      page.files.push_back(*std::move(file));
   }
-  return files;
+  return page;
 }
 
 void Entry::SetAttributes(FileType type, const Attributes& attributes) const {

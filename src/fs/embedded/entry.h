@@ -26,8 +26,9 @@ class Entry {
   Descriptor Open(int flags, Text operation) const;
 
   // For a folder.
-  Entry Child(const std::string& name) const;
-  std::vector<FileStatus> List() const;
+  std::optional<Entry> Child(const std::string& name) const;  // Nothing if this is no folder.
+  FolderPage List(Text after = {}, size_t most = SIZE_MAX) const;
+  bool IsEmpty() const { return List({}, 0).later == 0; }
 
   // A name in a folder that is about to take this entry's place.
   Entry FutureChild(Descriptor folder, const std::string& name) const {

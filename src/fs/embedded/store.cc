@@ -116,10 +116,9 @@ Entry Store::Root() const {
 }
 
 std::optional<Entry> Store::Find(const std::string& path) const {
-  Entry entry = Root();
+  std::optional<Entry> entry = Root();
   for (const std::string& name : Components(path)) {
-    if (entry.Stat().value_or(FileStatus()).type != FileType::kFolder) return std::nullopt;
-    entry = entry.Child(name);
+    if (entry) entry = entry->Child(name);
   }
   return entry;
 }
@@ -133,8 +132,9 @@ Entry Store::FindToUse(const std::string& path, Text operation) const {
 Entry Store::Reach(const std::string& path) const {
   Entry entry = Root();
   for (const std::string& name : Components(path)) {
-    MakeFolder(entry);
-    entry = entry.Child(name);
+    std::optional<Entry> child = entry.Child(name);
+    if (!child) MakeFolder(entry);
+    entry = child ? *std::move(child) : entry.Child(name).value();
   }
   return entry;
 }

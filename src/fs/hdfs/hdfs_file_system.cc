@@ -64,7 +64,7 @@ class Hdfs final : public ClusterFileSystem {
     On("make", path, [&] { namenode().Mkdirs(NormalPath(path), umask); });
   }
 
-  void Move(const std::string& from, const std::string& to, bool replaces) override {
+  void Rename(const std::string& from, const std::string& to, bool replaces) override {
     On("rename", from, [&] { namenode().Rename(NormalPath(from), NormalPath(to), replaces); });
   }
 

@@ -167,8 +167,8 @@ class Local final : public FileSystem {
     Descriptor::Open(path, O_PATH | O_DIRECTORY, "make the folder");
   }
 
-  void Rename(const std::string& from, const std::string& to) override {
-    const int failure = RenameAt(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE);
+  void Rename(const std::string& from, const std::string& to, bool replaces) override {
+    const int failure = RenameAt(AT_FDCWD, from, AT_FDCWD, to, replaces ? 0 : RENAME_NOREPLACE);
     if (failure != 0) throw Error::FromErrno(failure, "rename", from);
     SyncParent(to);
     SyncParent(from);

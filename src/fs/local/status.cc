@@ -86,6 +86,12 @@ std::string UserName(uid_t user) { return CachedName(user, getpwuid, &passwd::pw
 std::string GroupName(gid_t group) { return CachedName(group, getgrgid, &group::gr_name); }
 
 std::vector<std::string> NamesIn(const Descriptor& folder) {
+  std::vector<std::string> names = UnsortedNamesIn(folder);
+  std::ranges::sort(names);
+  return names;
+}
+
+std::vector<std::string> UnsortedNamesIn(const Descriptor& folder) {
   const int copy = openat(folder.number(), ".", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (copy < 0) throw Error::FromErrno(errno, "list", folder.path());
   const std::unique_ptr<DIR, int (*)(DIR*)> listing(fdopendir(copy), closedir);
@@ -99,7 +105,6 @@ std::vector<std::string> NamesIn(const Descriptor& folder) {
     if (name != "." && name != "..") names.emplace_back(name);
   }
   if (errno != 0) throw Error::FromErrno(errno, "list", folder.path());
-  std::ranges::sort(names);
   return names;
 }
 

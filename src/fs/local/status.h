@@ -21,6 +21,7 @@ std::string GroupName(gid_t group);
 
 // In byte order, without . and ..
 std::vector<std::string> NamesIn(const Descriptor& folder);
+std::vector<std::string> UnsortedNamesIn(const Descriptor& folder);
 
 Capacity CapacityOf(const std::string& path);
 void ChangeTimes(const Descriptor& file, const StatusChange& change);

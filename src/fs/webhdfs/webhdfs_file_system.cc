@@ -49,10 +49,6 @@ FileStatus DecodeStatus(const Json& status, std::string path) {
                      .block_size = status.at("blockSize")}};
 }
 
-std::string Octal(unsigned mode) {
-  return Concat(mode >> 9, mode >> 6 & 7, mode >> 3 & 7, mode & 7);
-}
-
 class Upload final : public OutputStream {
  public:
   Upload(std::unique_ptr<HttpClient> http, std::string name)
@@ -192,7 +188,7 @@ class WebHdfs final : public ClusterFileSystem {
         Concat("MKDIRS&unmaskedpermission=777&permission=", Octal(0777U & ~umask)));
   }
 
-  void Move(const std::string& from, const std::string& to, bool replaces) override {
+  void Rename(const std::string& from, const std::string& to, bool replaces) override {
     Ask("rename", "PUT", from,
         Concat("RENAME&destination=", EscapeInUrl(NormalPath(to)),
                "&renameoptions=", replaces ? "OVERWRITE" : "NONE"));

@@ -30,9 +30,10 @@ int AddLoaded(dl_phdr_info* object, size_t /*size*/, void* data) {
 }
 
 Files FindRuntime(const std::string& job_library, const std::string& encoding) {
-  // The C library loads a module for an encoding only while it is in use. A mark implies the first.
+  // The C library loads a module for an encoding only while it is in use. A mark implies the first
+  // two.
   std::vector<iconv_t> converters;
-  for (const std::string& name : {std::string("UTF-16"), encoding})
+  for (const std::string& name : {std::string("UTF-16"), std::string("UTF-32"), encoding})
     converters.push_back(iconv_open("UTF-8", name.c_str()));
   Files files = {{"tusk", "/proc/self/exe"}};
   dl_iterate_phdr(AddLoaded, &files);

@@ -58,15 +58,19 @@ void BlockReader::Start(Text body, int64_t usual_timestamp) {
   usual_timestamp_ = usual_timestamp;
   rows_ = Unpacker(body);
   is_plain_ = body.empty() || rows_.TakeVarint() != 0;
-  columns_.resize(body.empty() ? 0 : rows_.TakeVarint());
+  const uint64_t count = body.empty() ? 0 : rows_.TakeVarint();
+  if (count > body.size()) ThrowMalformed();
+  columns_.resize(count);
   for (Column& column : columns_) column = {rows_.TakeText(), rows_.TakeText()};
 }
 
 void BlockReader::Decode(Text cells, std::vector<Cell>& out, const uint8_t* wanted) const {
   int64_t timestamp = usual_timestamp_;
   const Column* const columns = columns_.data();
+  const size_t tags = 2 * columns_.size();
   for (Unpacker in(cells); !in.done();) {
     const uint64_t tag = in.TakeVarint();
+    if (tag >= tags) ThrowMalformed();
     auto kind = CellKind::kPut;
     int64_t ttl_ms = 0;
     if (tag % 2 == 1) {
@@ -74,6 +78,7 @@ void BlockReader::Decode(Text cells, std::vector<Cell>& out, const uint8_t* want
       const uint64_t stated = in.TakeVarint();
       timestamp = stated == 0 ? usual_timestamp_ : static_cast<int64_t>(stated - 1);
       ttl_ms = static_cast<int64_t>(in.TakeVarint());
+      if (timestamp < 0) ThrowMalformed();
     }
     const Text value = in.TakeText();
     if (wanted != nullptr && wanted[tag / 2] == 0) continue;

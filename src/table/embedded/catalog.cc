@@ -19,6 +19,12 @@ constexpr Text kFormat = "tusk table store 1\n";
 constexpr Text kCatalog = "catalog";
 constexpr Text kData = "data";
 
+bool Exists(const std::string& path) {
+  if (access(path.c_str(), F_OK) == 0) return true;
+  if (errno != ENOENT) throw Error::FromErrno(errno, "look at", path);
+  return false;
+}
+
 template <class Map>
 auto& Find(Map& map, Text name, Text kind) {
   const auto found = map.find(name);
@@ -72,8 +78,8 @@ void Contents::CheckNewTable(Text name) {
 Contents Catalog::Read() const {
   const std::string path = JoinPath(folder_, kCatalog);
   // The catalog is made first, so look for it second.
-  const bool has_data = access(JoinPath(folder_, kData).c_str(), F_OK) == 0;
-  if (!has_data && access(path.c_str(), F_OK) != 0) return {};
+  const bool has_data = Exists(JoinPath(folder_, kData));
+  if (!has_data && !Exists(path)) return {};
   // It is replaced and never changed, so one descriptor reads one state of it.
   const Descriptor file = Descriptor::Open(path, O_RDONLY, "read");
   std::string bytes(std::max<off_t>(lseek(file.number(), 0, SEEK_END), 0), '\0');
@@ -122,7 +128,7 @@ void Catalog::Change(const std::function<void(Contents&, const std::string& draf
 }
 
 Descriptor Catalog::Lock() const {
-  if (access(folder_.c_str(), F_OK) != 0 && errno == ENOENT) return {};
+  if (!Exists(folder_)) return {};
   Descriptor folder = Descriptor::Open(folder_, O_RDONLY | O_DIRECTORY, "open");
   while (flock(folder.number(), LOCK_EX) != 0) {
     if (errno != EINTR) throw Error::FromErrno(errno, "lock", folder_);
@@ -132,7 +138,7 @@ Descriptor Catalog::Lock() const {
 }
 
 void Catalog::Make() const {
-  if (access(JoinPath(folder_, kData).c_str(), F_OK) == 0) return;
+  if (Exists(JoinPath(folder_, kData))) return;
   MakeLocalFolders(folder_, 0700);
   const Descriptor lock = Lock();
   Write(Read());

@@ -25,7 +25,9 @@ constexpr unsigned kMostReaders = 1000;
 
 uint64_t SizeOf(const std::string& path) {
   struct stat status{};
-  return stat(path.c_str(), &status) == 0 ? status.st_size : 0;
+  if (stat(path.c_str(), &status) != 0 && errno != ENOENT)
+    throw Error::FromErrno(errno, "read", path);
+  return status.st_size;
 }
 
 MDB_val AsValue(Text text) { return {text.size(), const_cast<char*>(text.data())}; }

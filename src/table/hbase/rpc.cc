@@ -50,7 +50,6 @@ Rpc::Rpc(const Config& site)
 
 Reply Rpc::Call(Service service, const std::string& address, Text method,
                 const ProtoWriter& request, Text cells) {
-  constexpr uint32_t kLargestReply = uint32_t{1} << 30;
   // A scan that finds nothing answers after half of this, and can be given up then.
   constexpr Milliseconds kScanTime(10'000);
   SocketPool& pool = pools_.at(static_cast<size_t>(service));
@@ -71,11 +70,9 @@ Reply Rpc::Call(Service service, const std::string& address, Text method,
       Concat(head, ToBytes(static_cast<uint32_t>(messages.size() + cells.size())), messages),
       cells);
 
-  const auto size = socket->ReadBigEndian<uint32_t>();
-  if (size > kLargestReply) socket->Fail(kSenselessAnswer);
-  const auto bytes = std::make_shared_for_overwrite<char[]>(size);
-  socket->Read(bytes.get(), size);
-  Text rest(bytes.get(), size);
+  const auto bytes =
+      std::make_shared<std::string>(socket->ReadBytes(socket->ReadBigEndian<uint32_t>()));
+  Text rest = *bytes;
   const ProtoReader answer = ProtoReader::TakeDelimited(rest);
   // One that is about the connection has no call's id, and the server then closes it.
   if (answer.Number(1) == id) {

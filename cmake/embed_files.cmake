@@ -1,0 +1,10 @@
+# Writes OUTPUT, a source file whose FUNCTION returns every file under ROOT.
+file(GLOB_RECURSE names RELATIVE ${ROOT} ${ROOT}/*)
+set(source "#include \"base/embedded_file.h\"\n\nnamespace tusk {\n")
+string(APPEND source "std::span<const EmbeddedFile> ${FUNCTION}() {\n")
+string(APPEND source "static constexpr EmbeddedFile kFiles[] = {\n")
+foreach(name IN LISTS names)
+  file(READ ${ROOT}/${name} text)
+  string(APPEND source "{\"${name}\", R\"embedded(${text})embedded\"},\n")
+endforeach()
+file(WRITE ${OUTPUT} "${source}};\nreturn kFiles;\n}\n}\n")

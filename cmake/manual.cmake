@@ -1,0 +1,22 @@
+# Writes OUTPUT, a man page made of what the program TUSK says to --help.
+
+function(help_of result)
+  execute_process(COMMAND ${TUSK} ${ARGN} --help OUTPUT_VARIABLE text COMMAND_ERROR_IS_FATAL ANY)
+  string(REPLACE "\\" "\\e" text "${text}")
+  string(REPLACE "-" "\\-" text "${text}")
+  string(REPLACE "`" "\\(ga" text "${text}")
+  string(REPLACE "\n" "\n\\&" text "${text}")
+  set(${result} ".nf\n${text}\n.fi\n" PARENT_SCOPE)
+endfunction()
+
+help_of(overview)
+set(page ".TH TUSK 1 \"\" \"tusk ${VERSION}\"\n")
+string(APPEND page ".SH NAME\ntusk \\- HDFS files, MapReduce jobs and HBase tables, with no JVM\n")
+string(APPEND page ".SH DESCRIPTION\n${overview}.SH COMMANDS\n")
+string(REGEX MATCHALL "&  tusk [a-z]+" verbs "${overview}")
+list(TRANSFORM verbs REPLACE ".* " "")
+foreach(verb IN LISTS verbs)
+  help_of(help ${verb})
+  string(APPEND page ".SS ${verb}\n${help}")
+endforeach()
+file(WRITE ${OUTPUT} "${page}.SH SEE ALSO\nThe manual is in share/doc/tusk, beside this page's folder.\n")
