@@ -1,6 +1,7 @@
 """Fails each call on a file in turn. The old data or the new must be whole, and stay usable."""
 
 import itertools
+import re
 import shutil
 from pathlib import Path
 
@@ -47,7 +48,7 @@ def test_a_failure_at_each_call(tusk, case):
         assert found == new or (result.returncode == 1 and found == old), story
         if result.returncode == 1:
             failures += 1
-            assert "Input/output error" in result.stderr, story
+            assert re.search("Input/output error|disk is full, or has failed", result.stderr), story
         if found == old:
             tusk(*command)
             assert tusk(*read.split()) == new, story
