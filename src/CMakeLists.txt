@@ -101,8 +101,9 @@ endfunction()
 
 tusk_embed(PageFiles ${CMAKE_CURRENT_SOURCE_DIR}/serve/pages)
 add_library(tusk_serve STATIC
-  serve/chart.cc serve/checksum.cc serve/http.cc serve/listener.cc serve/pages.cc serve/serve.cc
-  serve/webhdfs.cc serve/thrift/protocol.cc serve/thrift/read_methods.cc
+  serve/chart.cc serve/http.cc serve/listener.cc serve/pages.cc serve/serve.cc serve/store.cc
+  serve/webhdfs/call.cc serve/webhdfs/changes.cc serve/webhdfs/checksum.cc serve/webhdfs/reads.cc
+  serve/thrift/protocol.cc serve/thrift/read_methods.cc
   serve/thrift/schema_methods.cc serve/thrift/server.cc serve/thrift/session.cc
   serve/thrift/write_methods.cc PageFiles.cc)
 target_include_directories(tusk_serve SYSTEM PRIVATE ${MICROHTTPD_INCLUDE_DIRS})

@@ -78,7 +78,8 @@ void Socket::Connect(const std::string& address) {
   hints.ai_socktype = SOCK_STREAM;
   hints.ai_flags = AI_NUMERICSERV;
   addrinfo* found = nullptr;
-  if (const int failure = getaddrinfo(host.c_str(), address.substr(colon + 1).c_str(), &hints, &found)) {
+  if (const int failure =
+          getaddrinfo(host.c_str(), address.substr(colon + 1).c_str(), &hints, &found)) {
     throw ConnectionError(server_,
                           Concat(gai_strerror(failure), "; is that name in DNS or /etc/hosts?"),
                           /*was_connected=*/false);

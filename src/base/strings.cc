@@ -62,6 +62,11 @@ std::string ShellQuote(Text text) {
   return quoted + "'";
 }
 
+Text TrimLines(Text text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
+}
+
 std::string Hex(Text bytes) {
   std::string digits;
   for (const char byte : bytes) digits += HexByte(byte);

@@ -29,6 +29,9 @@ std::vector<Text> SplitList(Text list, char separator);
 bool ListHas(Text list, char separator, Text item);
 std::string Join(const std::vector<std::string>& items, Text separator);
 
+// Without the spaces, tabs and line ends around it.
+Text TrimLines(Text text);
+
 std::string PadLeft(Text text, size_t width, char padding = ' ');
 std::string PadRight(Text text, size_t width);
 

@@ -15,11 +15,6 @@
 namespace tusk {
 namespace {
 
-Text TrimLines(Text text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t\r\n"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t\r\n") + 1);
-}
-
 std::string LocalPath(Text name) {
   const std::optional<Uri> uri = ParseUri(name);
   if (!uri || uri->scheme == "file") return std::string(uri ? uri->path : name);

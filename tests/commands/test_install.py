@@ -73,5 +73,6 @@ def test_the_man_page_has_every_commands_options(prefix):
 def test_completion(prefix, line, choices):
     script = f""". {prefix}/share/bash-completion/completions/tusk
         COMP_WORDS=({prefix}/bin/tusk {line}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
-        _tusk "$COMP_WORDS" "${{COMP_WORDS[-1]}}" "${{COMP_WORDS[-2]}}"; echo "${{COMPREPLY[@]}}" """
+        _tusk "$COMP_WORDS" "${{COMP_WORDS[-1]}}" "${{COMP_WORDS[-2]}}"
+        echo "${{COMPREPLY[@]}}" """
     assert subprocess.check_output(["bash", "-c", script], text=True).strip() == choices

@@ -33,7 +33,8 @@ CASES = {
         "less nesting",
     ),
     "exported-columns": (
-        "seq 16385 | sed 's/.*/f:&/' | paste -sd, >c; (printf k; yes ,1 | head -16385 | tr -d '\\n') |"
+        "seq 16385 | sed 's/.*/f:&/' | paste -sd, >c;"
+        " (printf k; yes ,1 | head -16385 | tr -d '\\n') |"
         " tusk import --separator , - table:t --columns KEY,$(<c); tusk export table:t -",
         "more than 16384 columns",
     ),

@@ -202,8 +202,10 @@ def test_a_page_of_another_site_can_neither_read_nor_change(page, tusk, server):
     tusk("hdfs", "dfs", "-put", write("secret.js", "window.ran = 1"), "/")
     attempts = """async (url) => {
         const script = Object.assign(document.createElement("script"), {src: `${url}OPEN`});
-        await new Promise((go) => { script.onload = script.onerror = go; document.head.append(script); });
-        await fetch(`${url}TRUNCATE&newlength=0`, {method: "POST", mode: "no-cors"}).catch(() => {});
+        document.head.append(script);
+        await new Promise((go) => { script.onload = script.onerror = go; });
+        const blindly = {method: "POST", mode: "no-cors"};
+        await fetch(`${url}TRUNCATE&newlength=0`, blindly).catch(() => {});
         return fetch(`${url}OPEN`).then((response) => response.text(), () => "refused");
     }"""
     with HTTPServer(("127.0.0.1", 0), SimpleHTTPRequestHandler) as site:

@@ -17,8 +17,7 @@ from conftest import BUILD, HADOOP, HADOOP_ENVIRONMENT, Server, needs_cluster, w
 ANSWERS = HADOOP / "webhdfs_answers.json"
 REQUESTS = (HADOOP / "webhdfs_requests.txt").read_text().splitlines()[1:]
 # Those that change from run to run, or that only a real HDFS has.
-IGNORED = """accessTime modificationTime fileId childrenNum message snapshotDirectoryCount
-    snapshotFileCount snapshotLength snapshotSpaceConsumed""".split()
+IGNORED = re.compile(r".*Time|fileId|childrenNum|message|snapshot.*")
 
 
 def answer_to(request, address):
@@ -38,7 +37,7 @@ def answer_to(request, address):
     text = response.read().decode()
     if not text.startswith("{"):
         return [request, statuses, text]
-    kept = json.loads(text, object_hook=lambda o: {k: o[k] for k in o if k not in IGNORED})
+    kept = json.loads(text, object_hook=lambda o: {k: o[k] for k in o if not IGNORED.match(k)})
     return [request, statuses, kept]
 
 

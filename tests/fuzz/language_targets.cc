@@ -135,7 +135,7 @@ const Target kClauses = {"clauses", ReadClauses, []() -> std::vector<std::string
                            return {".join:R2=S3\nres:R4,S5",
                                    ".groupby:R2\nres:count,avg(R3),max(R.pay)",
                                    ",select:R1,gt,-5e2\ndistinct:R2,R3",
-                                   ".left-join:R0=S0,R1=S1\nselect:S2,ne,text\nres=R0",
+                                   ".left-join:R0=S0,R1=S1\nselect:S2,ne,text\nres=R0,S1",
                                    "cKEY:int,f:a,-,f:b\\x2c:float,g:"};
                          }};
 

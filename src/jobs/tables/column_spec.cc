@@ -30,8 +30,7 @@ constexpr std::array<TypeName, 7> kTypes = {{{"text", 0},
                                              {"boolean", 1}}};
 
 ColumnSpec ParseColumn(Text item) {
-  item.remove_prefix(std::min(item.find_first_not_of(" \t\r\n"), item.size()));
-  item = item.substr(0, item.find_last_not_of(" \t\r\n") + 1);
+  item = TrimLines(item);
   if (item == "-") return {.role = ColumnSpec::Role::kSkipped};
   const auto [family, rest, has_colon] = Cut(item, ':');
   const bool is_key = family == "KEY" || family == "HBASE_ROW_KEY";
