@@ -18,6 +18,7 @@ from tables import TABLE_RACES, run_table_race
 
 from serve import SERVE_RACES, run_serve_race
 
+AnyCase = Case | QueryCase | Race
 BENCH = Path(__file__).resolve().parent
 ENGINES = ("duckdb", "polars")
 PEERS = (*ENGINES, "unix", "hadoop", "sqlite", "go")
@@ -89,34 +90,38 @@ def run_case(case: Case | QueryCase, args: argparse.Namespace) -> dict[str, Meas
     return best
 
 
-def describe(case: Case | QueryCase | Race, best: dict[str, Measurement]) -> str:
+def goals(case: AnyCase, best: dict[str, Measurement]) -> list[tuple[str, float, float]]:
+    """Each rival, how many times as fast as it tusk is, and the target for that."""
     own = best["tusk"].seconds
-    lines = [
-        f"  {tool:<9}{result.seconds:9.3f} s{result.peak_bytes / 1e6:8.0f} MB"
-        + ("" if tool == "tusk" else f"{result.seconds / own:9.2f}x")
-        for tool, result in best.items()
-    ]
-    if isinstance(case, Race):
-        goals = [
-            (best[t].seconds / own, least, t) for t, least in case.targets.items() if t in best
-        ]
-        if least := EMBEDDED_TARGETS.get(case.name):
-            goals.append((own / best["embedded"].seconds, least, "HBase when embedded"))
-        if case.most_seconds:
-            goals.append((case.most_seconds / own, 1, f"{case.most_seconds} s"))
-    else:
+    if not isinstance(case, Race):
         rivals = [tool for tool in ("baseline", *ENGINES) if tool in best]
         fastest = sorted(rivals, key=lambda tool: best[tool].seconds)[:1]
-        goals = [(best[tool].seconds / own, case.target, tool) for tool in fastest]
-    verdicts = (
-        f"{ratio:.2f}x {rival}, target {least:.3g}x, {'met' if ratio >= least else 'MISSED'}"
-        for ratio, least, rival in goals
-    )
-    return "\n".join([f"{case.name}: {'; '.join(verdicts)}", *lines])
+        return [(tool, best[tool].seconds / own, case.target) for tool in fastest]
+    found = [(t, best[t].seconds / own, least) for t, least in case.targets.items() if t in best]
+    if least := EMBEDDED_TARGETS.get(case.name):
+        found.append(("HBase, when embedded", own / best["embedded"].seconds, least))
+    if case.most_seconds:
+        found.append((f"{case.most_seconds} s", case.most_seconds / own, 1))
+    return found
+
+
+def report(case: AnyCase, best: dict[str, Measurement]) -> list[str]:
+    """Prints each tool's figures, and returns the case's rows of the closing table."""
+    own = best["tusk"].seconds
+    print(case.name)
+    for tool, result in best.items():
+        ratio = "" if tool == "tusk" else f"{result.seconds / own:9.2f}x"
+        print(f"  {tool:<9}{result.seconds:9.3f} s{result.peak_bytes / 1e6:8.0f} MB{ratio}")
+    sys.stdout.flush()
+    return [
+        f"| `{case.name}` | {own:.3g} s | {rival} | {ratio:.3g}x | {least:.3g}x | "
+        + ("Met |" if ratio >= least else "**Missed** |")
+        for rival, ratio, least in goals(case, best)
+    ]
 
 
 def main() -> None:
-    groups: dict[str, Sequence[Case | QueryCase | Race]] = {
+    groups: dict[str, Sequence[AnyCase]] = {
         **GROUPS,
         "queries": QUERY_CASES,
         "commands": RACES,
@@ -155,16 +160,17 @@ def main() -> None:
         for race in races
         if race in chosen
     ]
+    table = ["", "| Case | tusk | Against | Ratio | Target | |", "|---|---|---|---|---|---|"]
     for case in chosen:
         if not isinstance(case, Race):
-            print(describe(case, run_case(case, args)), flush=True)
+            table += report(case, run_case(case, args))
         elif case in RACES + TABLE_RACES:
-            best = (run_table_race if case in TABLE_RACES else run_race)(case, args)
-            print(describe(case, best), flush=True)
+            table += report(case, (run_table_race if case in TABLE_RACES else run_race)(case, args))
     if on_cluster:
         with running_cluster():
             for race, run in on_cluster:
-                print(describe(race, run(race, args)), flush=True)
+                table += report(race, run(race, args))
+    print("\n".join(table))
 
 
 if __name__ == "__main__":

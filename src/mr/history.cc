@@ -158,8 +158,7 @@ std::vector<JobRecord> ReadHistory() {
   for (const FileStatus& file : folder.file_system->List(folder.path)) {
     try {
       if (!file.path.ends_with(".new")) jobs.push_back(DecodeRecord(file));
-    } catch (
-        const Error&) {  // NOLINT(bugprone-empty-catch): it has just gone, or a crash cut it short.
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it has gone, or is cut short.
     }
   }
   std::ranges::reverse(jobs);

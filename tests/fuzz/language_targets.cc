@@ -144,12 +144,12 @@ const Target kFilters = {
       return {
           "0PrefixFilter('a') AND (SKIP ValueFilter(!=, 'substring:It''s') OR KeyOnlyFilter(true))",
           "1WHILE RowFilter(=, 'regexstring:^a') AND PageFilter(2) OR TimestampsFilter(1, 2)",
-          "0SingleColumnValueExcludeFilter('g', 'b', <, 'long:7', true, false) AND "
-          "FirstKeyOnlyFilter()",
-          "0ColumnRangeFilter('a', true, '', false) OR ColumnPaginationFilter(1, 1) OR "
-          "MultipleColumnPrefixFilter('a', 'b')",
-          "1DependentColumnFilter('f', 'a', true, >=, 'binaryprefix:n') AND "
-          "InclusiveStopFilter('a') AND ColumnCountGetFilter(1)"};
+          "0SingleColumnValueExcludeFilter('g', 'b', <, 'long:7', true, false) AND PageFilter(1)",
+          "0FirstKeyOnlyFilter()",
+          "0ColumnRangeFilter('a', true, '', false) OR ColumnPaginationFilter(1, 1)",
+          "0MultipleColumnPrefixFilter('a', 'b')",
+          "1DependentColumnFilter('f', 'a', true, >=, 'binaryprefix:n') AND PageFilter(1)",
+          "0InclusiveStopFilter('a') AND ColumnCountGetFilter(1)"};
     }};
 
 const Target kStoreValues = {"store", ReadStoreValue, StoreSeeds};

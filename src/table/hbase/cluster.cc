@@ -58,11 +58,7 @@ std::optional<Region> RegionIn(const Row& row) {
 RangeScanner ScanMeta(Cluster& cluster, Text table, const std::optional<std::string>& end,
                       Scan scan) {
   scan.columns = {"info:regioninfo", "info:server"};
-  return {cluster,
-          kMeta,
-          scan,
-          std::nullopt,
-          {Concat(table, ",,"), end.value_or(Concat(table, "\x01,,"))}};
+  return {cluster, kMeta, scan, "", {Concat(table, ",,"), end.value_or(Concat(table, "\x01,,"))}};
 }
 
 }  // namespace

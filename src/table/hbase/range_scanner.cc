@@ -12,8 +12,8 @@ Text FirstRowOf(Text key_values) {
 
 }  // namespace
 
-RangeScanner::RangeScanner(Cluster& cluster, std::string table, Scan scan,
-                           std::optional<FilterSyntax> filter, RowRange range)
+RangeScanner::RangeScanner(Cluster& cluster, std::string table, Scan scan, std::string filter,
+                           RowRange range)
     : cluster_(cluster),
       table_(std::move(table)),
       scan_(std::move(scan)),
@@ -69,7 +69,7 @@ Reply RangeScanner::Ask() {
     region_ = scan_.reversed ? cluster_.LocateBefore(table_, rest_.end)
                              : cluster_.Locate(table_, rest_.begin);
     request.Message(1, EncodeRegionName(region_.name));
-    request.Message(2, EncodeScan(scan_, rest_, filter_ ? &*filter_ : nullptr));
+    request.Message(2, EncodeScan(scan_, rest_, filter_));
   }
   request.Number(4, std::min(rows_wanted_, scan_.limit)).Flag(5, scan_.limit == 0);
   // It can take parts of rows, and heartbeats.

@@ -8,9 +8,8 @@ namespace tusk::table::hbase {
 // gave, wherever that now is, so none is lost or repeated.
 class RangeScanner final : public Scanner {
  public:
-  // `filter` and `range` take the place of the scan's own.
-  RangeScanner(Cluster& cluster, std::string table, Scan scan, std::optional<FilterSyntax> filter,
-               RowRange range);
+  // `filter`, which is encoded or empty, and `range` take the place of the scan's own.
+  RangeScanner(Cluster& cluster, std::string table, Scan scan, std::string filter, RowRange range);
   RangeScanner(const RangeScanner&) = delete;
   RangeScanner& operator=(const RangeScanner&) = delete;
   ~RangeScanner() override;
@@ -28,7 +27,7 @@ class RangeScanner final : public Scanner {
   Cluster& cluster_;
   const std::string table_;
   Scan scan_;  // Its limit counts down.
-  const std::optional<FilterSyntax> filter_;
+  const std::string filter_;
   RowRange rest_;
   bool done_ = false;
   uint64_t rows_wanted_ = 100;  // It grows, since a caller may want only a few.

@@ -12,8 +12,7 @@ namespace {
 
 class ParallelScanner final : public Scanner {
  public:
-  ParallelScanner(Cluster& cluster, std::string table, const Scan& scan,
-                  std::optional<FilterSyntax> filter)
+  ParallelScanner(Cluster& cluster, std::string table, const Scan& scan, std::string filter)
       : cluster_(cluster),
         table_(std::move(table)),
         scan_(scan),
@@ -92,7 +91,7 @@ class ParallelScanner final : public Scanner {
   Cluster& cluster_;
   const std::string table_;
   Scan scan_;
-  const std::optional<FilterSyntax> filter_;
+  const std::string filter_;
   std::optional<RowRange> rest_;  // What no lane has yet.
   std::deque<RowBatch> ready_;
   std::atomic<bool> is_closing_ = false;
@@ -105,7 +104,7 @@ class FilteringScanner final : public Scanner {
   FilteringScanner(Cluster& cluster, const std::string& table, Scan scan)
       : state_(std::make_shared<State>(std::move(scan), cluster.Describe(table))),
         rows_left_(state_->scan.limit),
-        source_(cluster, table, Unfiltered(state_->scan), std::nullopt) {}
+        source_(cluster, table, Unfiltered(state_->scan), "") {}
 
   bool Next(RowBatch& batch) override {
     const auto goes_on = [this] { return rows_left_ > 0 && !state_->selection.exhausted(); };
@@ -170,7 +169,8 @@ std::unique_ptr<Scanner> OpenScanner(Cluster& cluster, const std::string& table,
   TakeLimit(filter, limited.limit);
   if (filter && !RunsOnServer(*filter, scan.reversed))
     return std::make_unique<FilteringScanner>(cluster, table, scan);
-  return std::make_unique<ParallelScanner>(cluster, table, limited, std::move(filter));
+  return std::make_unique<ParallelScanner>(cluster, table, limited,
+                                           filter ? EncodeFilter(*filter).bytes() : "");
 }
 
 }  // namespace tusk::table::hbase

@@ -24,8 +24,7 @@ struct ReadFields {
   uint32_t versions;
 };
 
-void AddSelection(const Scan& scan, const FilterSyntax* filter, ReadFields fields,
-                  ProtoWriter& out) {
+void AddSelection(const Scan& scan, Text filter, ReadFields fields, ProtoWriter& out) {
   std::map<Text, std::set<Text>> qualifiers;
   for (const Text name : scan.columns)
     qualifiers[ParseColumn(name).family].insert(ParseColumn(name).qualifier);
@@ -37,7 +36,7 @@ void AddSelection(const Scan& scan, const FilterSyntax* filter, ReadFields field
   }
   if (scan.raw)
     out.Message(fields.attribute, ProtoWriter().Bytes(1, "_raw_").Bytes(2, ToBytes(true)));
-  if (filter != nullptr) out.Message(fields.filter, EncodeFilter(*filter));
+  if (!filter.empty()) out.Bytes(fields.filter, filter);
   out.Message(fields.time_range,
               ProtoWriter().Number(1, scan.min_timestamp).Number(2, scan.max_timestamp));
   out.Number(fields.versions, std::min<uint32_t>(scan.versions, INT32_MAX));
@@ -120,11 +119,11 @@ std::string DecodeAddress(const ProtoReader& server) {
 ProtoWriter EncodeGet(Text row, const Scan& what) {
   const std::optional<FilterSyntax> filter = CheckScan(what);
   ProtoWriter get = ProtoWriter().Bytes(1, row);
-  AddSelection(what, filter ? &*filter : nullptr, {2, 3, 4, 5, 6}, get);
+  AddSelection(what, filter ? EncodeFilter(*filter).bytes() : "", {2, 3, 4, 5, 6}, get);
   return get;
 }
 
-ProtoWriter EncodeScan(const Scan& scan, const RowRange& range, const FilterSyntax* filter) {
+ProtoWriter EncodeScan(const Scan& scan, const RowRange& range, Text filter) {
   constexpr uint64_t kReplySize = uint64_t{2} << 20;
   ProtoWriter out;
   AddSelection(scan, filter, {1, 2, 5, 6, 7}, out);

@@ -48,8 +48,8 @@ ProtoWriter EncodeRegionName(Text region);
 std::string DecodeAddress(const ProtoReader& server);
 
 ProtoWriter EncodeGet(Text row, const Scan& what);
-// It takes its bounds from `range`, and its filter, if any, from `filter`.
-ProtoWriter EncodeScan(const Scan& scan, const RowRange& range, const FilterSyntax* filter);
+// It takes its bounds from `range`, and its encoded filter, if any, from `filter`.
+ProtoWriter EncodeScan(const Scan& scan, const RowRange& range, Text filter);
 
 // Whether a server would give the cells that the filter means. If not, it must run here.
 bool RunsOnServer(const FilterSyntax& syntax, bool reversed);
