@@ -11,7 +11,7 @@ from pathlib import Path
 
 import inputs
 from hadoop_commands import Race
-from measure import Measurement, measure, remove
+from measure import Measurement, best_of, measure, remove
 
 SCRIPT = Path(__file__).resolve().parents[1] / "scripts/cluster"
 GO_CLIENT = "github.com/colinmarc/hdfs/v2/cmd/hdfs@v2.4.0"
@@ -91,8 +91,7 @@ def run_cluster_race(race: Race, args: argparse.Namespace) -> dict[str, Measurem
             hasher.update(path.name.encode() + path.read_bytes())
         return hasher.hexdigest()
 
-    results: dict[str, Measurement] = {}
-    digests = set()
+    results: dict[str, list[Measurement]] = {}
     dfs("-rm", "-r", "-f", "/in", "/out")
     if "/in" in paths:
         dfs("-put", source, "/in")
@@ -105,9 +104,6 @@ def run_cluster_race(race: Race, args: argparse.Namespace) -> dict[str, Measurem
             if is_slow and round_number != 1:
                 continue
             result = measure(command, local, [], digest_of, syncs=False)
-            digests.add(result.digest)
-            results[tool] = min(result, results.get(tool, result), key=lambda run: run.seconds)
-    if len(digests) > 1:
-        raise SystemExit(f"{race.name}: the outputs differ")
+            results.setdefault(tool, []).append(result)
     remove(local)
-    return results
+    return best_of(race.name, results)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import inputs
-from measure import Measurement, digest, measure
+from measure import Measurement, best_of, digest, measure
 
 BENCH = Path(__file__).resolve().parent
 
@@ -114,7 +114,5 @@ def run_race(race: Race, args: argparse.Namespace) -> dict[str, Measurement]:
         for tool, (script, output) in tools.items():
             if tool != "hadoop" or round_number == 1:
                 results[tool].append(measure(["bash", "-c", script], output, [], digest_of))
-    if len({result.digest for runs in results.values() for result in runs}) > 1:
-        raise SystemExit(f"{race.name}: the outputs differ")
     shutil.rmtree(home)
-    return {tool: min(runs, key=lambda run: run.seconds) for tool, runs in results.items()}
+    return best_of(race.name, results)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import inputs
 from hadoop_commands import Race
-from measure import Measurement, digest, measure
+from measure import Measurement, best_of, digest, measure
 from tables import BENCH, COLUMNS, TUSK_IMPORT, digest_of_averages
 
 SCALE = 0.2  # Of the embedded store's own races.
@@ -78,7 +78,5 @@ def run_hbase_race(race: Race, args: argparse.Namespace) -> dict[str, Measuremen
             run(store + (RECREATE if imports else f"{SHELL} <<<\"truncate 'statistics'\""))
             timed = ["bash", "-ec", store + command]
             results.setdefault(tool, []).append(measure(timed, output, [], digest_of, syncs=False))
-    if len({run.digest for runs in results.values() for run in runs}) > 1:
-        raise SystemExit(f"{race.name}: the outputs differ")
     shutil.rmtree(data)
-    return {tool: min(runs, key=lambda run: run.seconds) for tool, runs in results.items()}
+    return best_of(race.name, results)

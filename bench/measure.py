@@ -67,3 +67,10 @@ def measure(
     result = Measurement(seconds, int(peak_file.read_text()) * 1024, digest_of(output))
     remove(output)
     return result
+
+
+def best_of(name: str, results: dict[str, list[Measurement]]) -> dict[str, Measurement]:
+    """Each tool's fastest run, once all are seen to agree."""
+    if len({run.digest for runs in results.values() for run in runs}) > 1:
+        raise SystemExit(f"{name}: the outputs differ")
+    return {tool: min(runs, key=lambda run: run.seconds) for tool, runs in results.items()}

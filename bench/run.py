@@ -15,6 +15,7 @@ from hbase import EMBEDDED_TARGETS, HBASE_RACES, run_hbase_race
 from measure import Measurement, digest, measure
 from queries import QUERY_CASES, QueryCase, digest_by_key, query_commands
 from tables import TABLE_RACES, run_table_race
+from thrift import THRIFT_RACES, run_thrift_race
 
 from serve import SERVE_RACES, run_serve_race
 
@@ -127,6 +128,7 @@ def main() -> None:
         "commands": RACES,
         "tables": TABLE_RACES,
         "hbase": HBASE_RACES,
+        "thrift": THRIFT_RACES,
         "serve": SERVE_RACES,
         "cluster": CLUSTER_RACES,
     }
@@ -154,6 +156,7 @@ def main() -> None:
         (race, run)
         for races, run in [
             (HBASE_RACES, run_hbase_race),
+            (THRIFT_RACES, run_thrift_race),
             (SERVE_RACES, run_serve_race),
             (CLUSTER_RACES, run_cluster_race),
         ]

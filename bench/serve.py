@@ -5,11 +5,13 @@ import os
 import shutil
 import subprocess
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import inputs
 from hadoop_commands import Race
-from measure import Measurement, digest, measure
+from measure import Measurement, best_of, digest, measure
 
 CURL = "curl -sSfL --noproxy '*'"
 PUT = f'{CURL} -X PUT -T $IN "$URL/served?op=CREATE&overwrite=true&replication=1"'
@@ -33,41 +35,48 @@ CLEAR = f'{CURL} -X DELETE "$URL/{{served,listed,made}}?op=DELETE&recursive=true
 FILL = f'{PUT}; {CURL} -X PUT "$URL/listed/[1-20]?op=MKDIRS"'
 
 
-def run_serve_race(race: Race, args: argparse.Namespace) -> dict[str, Measurement]:
-    source = next(inputs.ensure(race.input, args.cache / "inputs", args.seed, args.scale).glob("*"))
-    home, output = args.cache / "served", args.cache / "output"
-    real = subprocess.check_output(
-        ["hdfs", "getconf", "-confKey", "dfs.namenode.http-address.test-cluster.nn0"],
-        text=True,
-        stderr=subprocess.DEVNULL,
-    )
-    results: dict[str, list[Measurement]] = {}
+@contextmanager
+def serving(args: argparse.Namespace, *options: str) -> Iterator[str]:
+    """Runs `tusk serve` on new embedded stores, and gives its address."""
+    home = args.cache / "served"
     with subprocess.Popen(
-        [args.tusk, "serve", "--port=0", "--thrift-port=off"],
+        [args.tusk, "serve", *options],
         env={"TUSK_HOME": str(home)},
         stdout=subprocess.PIPE,
         text=True,
     ) as server:
         try:
             assert server.stdout
-            urls = {"tusk": server.stdout.readline().split()[-1]}
-            if "hadoop" in args.peers:
-                urls["hadoop"] = f"http://{real.strip()}/"
-            # The first round warms the servers.
-            for tool, url in [*urls.items()] * (args.runs + 1):
-                os.environ |= {"URL": f"{url}webhdfs/v1", "IN": str(source)}
-                shell(CLEAR if race.command == PUT else f"{CLEAR}; {FILL}")
-                if race.command != PUT:
-                    check_bytes(source)  # Which also puts them in the page cache.
-                time.sleep(3)  # While a DataNode deletes.
-                results.setdefault(tool, []).append(run_once(race, output))
-                if race.command == PUT:
-                    check_bytes(source)
-                shell(CLEAR)
+            yield server.stdout.readline().split()[-1]
         finally:
             server.terminate()
     shutil.rmtree(home)
-    return {tool: min(runs, key=lambda run: run.seconds) for tool, runs in results.items()}
+
+
+def run_serve_race(race: Race, args: argparse.Namespace) -> dict[str, Measurement]:
+    source = next(inputs.ensure(race.input, args.cache / "inputs", args.seed, args.scale).glob("*"))
+    real = subprocess.check_output(
+        ["hdfs", "getconf", "-confKey", "dfs.namenode.http-address.test-cluster.nn0"],
+        text=True,
+        stderr=subprocess.DEVNULL,
+    )
+    results: dict[str, list[Measurement]] = {}
+    with serving(args, "--port=0", "--thrift-port=off") as address:
+        urls = {"tusk": address}
+        if "hadoop" in args.peers:
+            urls["hadoop"] = f"http://{real.strip()}/"
+        # The first round warms the servers.
+        for tool, url in [*urls.items()] * (args.runs + 1):
+            os.environ |= {"URL": f"{url}webhdfs/v1", "IN": str(source)}
+            shell(CLEAR if race.command == PUT else f"{CLEAR}; {FILL}")
+            if race.command != PUT:
+                check_bytes(source)  # Which also puts them in the page cache.
+            time.sleep(3)  # While a DataNode deletes.
+            results.setdefault(tool, []).append(run_once(race, args.cache / "output"))
+            if race.command == PUT:
+                check_bytes(source)
+            shell(CLEAR)
+    return best_of(race.name, results)
 
 
 def run_once(race: Race, output: Path) -> Measurement:

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import inputs
 from hadoop_commands import Race
-from measure import Measurement, digest, measure
+from measure import Measurement, best_of, digest, measure
 
 BENCH = Path(__file__).resolve().parent
 COLUMNS = (
@@ -92,7 +92,5 @@ def run_table_race(race: Race, args: argparse.Namespace) -> dict[str, Measuremen
             command = ["bash", "-ec", f"{script}\n: >>$OUT"]
             digest_of = digest_of_averages if race.name == "table-job" else digest
             results.setdefault(tool, []).append(measure(command, output, [], digest_of))
-    if peers and len({run.digest for runs in results.values() for run in runs}) > 1:
-        raise SystemExit(f"{race.name}: the outputs differ")
     shutil.rmtree(data)
-    return {tool: min(runs, key=lambda run: run.seconds) for tool, runs in results.items()}
+    return best_of(race.name, results)

@@ -19,7 +19,8 @@ set_source_files_properties(base/simd.cc PROPERTIES COMPILE_OPTIONS
 
 add_library(tusk_text STATIC
   text/as_text.cc text/block_codecs.cc text/bzip2.cc text/compression.cc text/deflate.cc text/delimited.cc
-  text/fields.cc text/file_layout.cc text/java_regex.cc text/line_reader.cc text/sequence_reader.cc
+  text/each_line.cc text/fields.cc text/file_layout.cc
+  text/java_regex.cc text/line_reader.cc text/sequence_reader.cc
   text/sequence_writer.cc text/text_stream.cc text/unicode.cc text/writable.cc text/zstd.cc)
 target_link_libraries(tusk_text PUBLIC tusk_base
   PRIVATE BZip2::BZip2 ICU::uc PkgConfig::ISAL PkgConfig::LZ4 PkgConfig::PCRE2 PkgConfig::SNAPPY

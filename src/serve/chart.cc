@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "text/each_line.h"
 #include "text/sequence_file.h"
 #include "tusk/numbers.h"
 
@@ -59,11 +60,8 @@ class ChartMaker {
 
 }  // namespace
 
-std::string FirstText(FileSystem& files, const FileStatus& file, size_t most) {
-  const auto open = [&](uint64_t offset) { return files.Open(file, offset); };
-  std::string text(most, '\0');
-  text.resize(OpenAsText(open, file.path)->Fill(text.data(), most));
-  return text;
+std::unique_ptr<InputStream> TextOf(FileSystem& files, const FileStatus& file) {
+  return OpenAsText([&](uint64_t offset) { return files.Open(file, offset); }, file.path);
 }
 
 std::optional<Chart> ChartOf(const Location& result) {
@@ -76,19 +74,18 @@ std::optional<Chart> ChartOf(const Location& result) {
                   [](const FileStatus& file) { return !BaseName(file.path).starts_with("part-"); });
   }
   ChartMaker maker;
-  size_t room = kMostBytes;
+  size_t bytes = 0;
+  bool fits = true;
   for (const FileStatus& part : parts.files) {
     if (part.type != FileType::kFile) return std::nullopt;
-    std::string text = FirstText(*result.file_system, part, room);
-    room -= text.size();
-    if (room == 0) text.resize(text.rfind('\n') + 1);
-    for (Halves line = {.head = {}, .tail = text, .found = true}; !line.tail.empty();) {
-      line = Cut(line.tail, '\n');
-      if (!maker.Add(line.head)) return std::nullopt;
-    }
-    if (room == 0) break;
+    ForEachLine(TextOf(*result.file_system, part), [&](Text line) {
+      bytes += line.size() + 1;
+      return bytes <= kMostBytes && (fits = maker.Add(line));
+    });
+    if (!fits) return std::nullopt;
+    if (bytes > kMostBytes) break;
   }
-  return maker.Finish(room == 0 || (parts.files.size() > kMostParts && parts.later > 0));
+  return maker.Finish(bytes > kMostBytes || (parts.files.size() > kMostParts && parts.later > 0));
 }
 
 }  // namespace tusk::serve

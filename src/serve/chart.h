@@ -23,7 +23,7 @@ struct Chart {
 // Of a file, or of a folder's parts. Nothing if they are not such lines.
 std::optional<Chart> ChartOf(const Location& result);
 
-// At most `most` bytes from the start of a file, as `hdfs dfs -text` would print it.
-std::string FirstText(FileSystem& files, const FileStatus& file, size_t most);
+// As `hdfs dfs -text` would print it.
+std::unique_ptr<InputStream> TextOf(FileSystem& files, const FileStatus& file);
 
 }  // namespace tusk::serve

@@ -42,9 +42,9 @@ Response Browse(const Request& request) {
 
 Response Preview(const Request& request) {
   constexpr int64_t kLongest = 1 << 20;
-  return {.type = "application/octet-stream",
-          .body = FirstText(Store(), Existing(PathOf(request)),
-                            request.Number("bytes", kLongest, 1, kLongest))};
+  std::string text(request.Number("bytes", kLongest, 1, kLongest), '\0');
+  text.resize(TextOf(Store(), Existing(PathOf(request)))->Fill(text.data(), text.size()));
+  return {.type = "application/octet-stream", .body = std::move(text)};
 }
 
 mr::JobRecord JobOf(const Request& request) {

@@ -89,6 +89,18 @@ def test_a_job_from_table_to_table(hbase, java, runner):
         assert len(os.listdir(logs)) == 1 + 3 + 1  # The master, a map for each region, the reducer.
 
 
+def test_a_table_is_split_as_asked_and_keeps_its_regions(hbase, java):
+    write("splits", "\ufeffb\r\nm\r\n\r\n")
+    shell(hbase, "create 't', 'f', SPLITS_FILE => 'splits'; truncate_preserve 't'")
+    write("rows.csv", "a,1\n")
+    hbase(*IMPORT, "--overwrite")
+    assert java("regions t") == ["3"]
+    assert "1 row(s)" in shell(hbase, "scan 'hbase:meta', ROWPREFIXFILTER => 't,b,'")
+    for algorithm in ("HexStringSplit", "DecimalStringSplit", "UniformSplit"):
+        shell(hbase, f"create '{algorithm}', 'f', NUMREGIONS => 4, SPLITALGO => '{algorithm}'")
+        assert java(f"regions {algorithm}") == ["4"]
+
+
 def test_a_bad_import_writes_nothing(hbase):
     shell(hbase, CREATE)
     write("rows.csv", lines([*ROWS[:20_000], "one field"]))

@@ -134,6 +134,17 @@ def test_a_job_shows_its_phases_counters_and_chart(page, tusk):
     assert [text.text for text in picture.findall("{*}text")][:3] == ["b", "3", "<b>"]
 
 
+def test_a_chart_takes_any_line_ends_and_says_when_it_is_partial(tusk, server):
+    def chart(data):
+        tusk("hdfs", "dfs", "-put", "-f", "-", "/a", stdin=data)
+        return json.loads(server.ask("GET", "/api/chart?path=/a")[1])
+
+    points = [{"label": "b", "values": [2]}, {"label": "a", "values": [1]}]
+    assert chart(b"\xef\xbb\xbfa\t1\r\n \r\nb\t2\r\r")["points"] == points
+    assert chart(b"a\t1\nb\ttext\n") is None
+    assert [chart(b"a\t1\n" * n)["isPartial"] for n in (1 << 20, (1 << 20) + 1)] == [False, True]
+
+
 def test_yearly_extremes_are_lines(page, tusk):
     readings = [ncdc(year, sign * (year - 1800)) for year in range(1901, 1911) for sign in (1, -1)]
     tusk("maxtemp", write("in", lines(readings)), "hdfs:///out")

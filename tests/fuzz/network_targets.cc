@@ -108,9 +108,9 @@ void AddHdfsSeeds(std::vector<std::string>& seeds) {
   seeds.push_back(Concat("r", reply(ProtoWriter().Number(1, 5).Message(2, block)),
                          ProtoWriter().Number(1, 0).Message(4, checksum).Delimited(),
                          packet(0, "\x9a\x71\xbb\x4c", "hello"), packet(5, "", "")));
-  seeds.push_back("l" + reply(ProtoWriter().Message(1, file).Number(2, 0)));
-  seeds.push_back("s" + reply(ProtoWriter().Number(1, 5).Number(2, 1)));
-  seeds.push_back("a" + reply(block));
+  seeds.push_back(Concat("l", reply(ProtoWriter().Message(1, file).Number(2, 0))));
+  seeds.push_back(Concat("s", reply(ProtoWriter().Number(1, 5).Number(2, 1))));
+  seeds.push_back(Concat("a", reply(block)));
 }
 
 void AddHbaseSeeds(std::vector<std::string>& seeds) {
@@ -123,8 +123,8 @@ void AddHbaseSeeds(std::vector<std::string>& seeds) {
     return Concat(Framed(Concat(header.Delimited(), message.Delimited(), block)), kNextConnection);
   };
   const std::string node =
-      "\xff" + Framed("id") + "PBUF" +
-      ProtoWriter().Message(1, ProtoWriter().Bytes(1, "host").Number(2, 1)).bytes();
+      Concat("\xff", Framed("id"), "PBUF",
+             ProtoWriter().Message(1, ProtoWriter().Bytes(1, "host").Number(2, 1)).bytes());
   const std::string place =
       Concat(Framed("session"), Framed(std::string(16, '\0') + Framed(node)), kNextConnection);
   const std::string opened = place + reply(0, {}, "t", {{"table", "state", Text("\x08\0", 2)}});

@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "base/strings.h"
+#include "text/each_line.h"
 #include "tusk/bytes.h"
 #include "tusk/error.h"
 #include "tusk/file_system.h"
@@ -42,9 +43,13 @@ std::vector<std::string> EvenSplits(Text algorithm, int64_t regions) {
 std::vector<std::string> SplitsIn(const Value& options) {
   std::vector<std::string> splits;
   if (!options["SPLITS_FILE"].is_nil()) {
-    const std::string text = ReadWholeFile(options["SPLITS_FILE"].AsText());
-    for (const Text line : SplitList(text, '\n'))
-      splits.push_back(FromStringBinary(Cut(line, '\r').head));
+    const auto [files, path] = Resolve(options["SPLITS_FILE"].AsText());
+    const std::optional<FileStatus> file = files->Stat(path);
+    if (!file) throw Error::FromErrno(ENOENT, "read", path);
+    ForEachLine(files->Open(*file), [&splits](Text line) {
+      splits.push_back(FromStringBinary(line));
+      return true;
+    });
   } else if (!options["SPLITS"].is_nil()) {
     for (const Value& row : options["SPLITS"].AsList())
       splits.push_back(FromStringBinary(row.AsText()));

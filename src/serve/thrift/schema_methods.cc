@@ -32,6 +32,16 @@ void CreateTable(Call& call) {
   call.session.store.Create(schema);
 }
 
+void SetEnabled(Call& call) {
+  const std::string& name = call.Take().bytes;
+  const bool enables = call.Has("enable");
+  if (call.session.store.Describe(name).enabled == enables) {
+    throw Error(ErrorCode::kUsage, Concat("the table ", Quote(name), " is already ",
+                                          enables ? "enabled" : "disabled"));
+  }
+  call.session.store.SetEnabled(name, enables);
+}
+
 void DescribeFamilies(Call& call) {
   TableSchema schema = call.session.store.Describe(call.Take().bytes);
   Reply& out = call.Return(Type::kMap).Map(Type::kBytes, Type::kStruct, schema.families.size());

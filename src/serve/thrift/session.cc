@@ -34,9 +34,7 @@ constexpr std::array kFamilies = {
     Family{"deleteTable", [](Call& call) { call.session.store.Drop(call.Take().bytes); }},
     Family{"compact", [](Call& call) { call.session.store.Flush(call.Take().bytes); }},
     Family{"majorCompact", [](Call& call) { call.session.store.MajorCompact(call.Take().bytes); }},
-    Family{"enableTable disableTable", [](Call& call) {
-      call.session.store.SetEnabled(call.Take().bytes, call.Has("enable"));
-    }},
+    Family{"enableTable disableTable", SetEnabled},
     Family{"isTableEnabled isTableAvailable", [](Call& call) {
       call.Return(Type::kBool).Bool(call.session.store.Describe(call.Take().bytes).enabled);
     }},
@@ -46,10 +44,11 @@ constexpr std::array kFamilies = {
 // IOError is the first exception of every method. Only some can throw the others.
 int16_t FieldOfException(Text method, ErrorCode code) {
   constexpr Text kTakeIllegalArgument =
-      "atomicIncrement checkAndPut createTable mutateRow mutateRowTs mutateRows mutateRowsTs "
+      "atomicIncrement checkAndPut mutateRow mutateRowTs mutateRows mutateRowsTs "
       "scannerClose scannerGet scannerGetList";
   if (code == ErrorCode::kExists && method == "createTable") return 3;
-  return code == ErrorCode::kUsage && ListHas(kTakeIllegalArgument, ' ', method) ? 2 : 1;
+  const bool is_callers = code == ErrorCode::kUsage || code == ErrorCode::kLimit;
+  return is_callers && ListHas(kTakeIllegalArgument, ' ', method) ? 2 : 1;
 }
 
 }  // namespace

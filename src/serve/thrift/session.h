@@ -80,6 +80,7 @@ void CheckAndPut(Call& call);
 
 void ListTables(Call& call);
 void CreateTable(Call& call);
+void SetEnabled(Call& call);
 void DescribeFamilies(Call& call);
 void DescribeRegions(Call& call);
 

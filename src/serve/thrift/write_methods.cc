@@ -1,3 +1,4 @@
+#include "base/strings.h"
 #include "serve/thrift/session.h"
 
 namespace tusk::serve::thrift {
@@ -9,6 +10,13 @@ void Delete(Text column, int64_t timestamp, Mutation& mutation) {
   if (column.empty()) throw Error(ErrorCode::kUsage, "a delete names no column");
   column.find(':') == Text::npos ? mutation.DeleteFamily(column, timestamp)
                                  : mutation.DeleteColumn(column, timestamp);
+}
+
+// HBase's gateway refuses a put to a bare family in a batch, and drops one that comes alone.
+void Put(Text column, Text value, int64_t timestamp, Mutation& mutation) {
+  if (column.find(':') == Text::npos)
+    throw Error(ErrorCode::kUsage, Concat("a put needs FAMILY:QUALIFIER, and not ", Quote(column)));
+  mutation.Put(column, value, timestamp);
 }
 
 }  // namespace
@@ -24,7 +32,7 @@ void MutateRows(Call& call) {
     Mutation& mutation = batch.emplace_back(row.bytes);
     for (const Value& change : list.items) {
       if (change[1].number != 0) Delete(change[2].bytes, timestamp, mutation);
-      if (change[1].number == 0) mutation.Put(change[2].bytes, change[3].bytes, timestamp);
+      if (change[1].number == 0) Put(change[2].bytes, change[3].bytes, timestamp, mutation);
     }
   };
   if (call.Has("Rows")) {
