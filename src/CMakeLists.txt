@@ -18,8 +18,8 @@ set_source_files_properties(base/simd.cc PROPERTIES COMPILE_OPTIONS
   "-fmerge-all-constants;-fno-sanitize-address-use-after-scope")
 
 add_library(tusk_text STATIC
-  text/as_text.cc text/block_codecs.cc text/bzip2.cc text/compression.cc text/deflate.cc text/delimited.cc
-  text/each_line.cc text/fields.cc text/file_layout.cc
+  text/as_text.cc text/block_codecs.cc text/bzip2.cc text/bzip2_reader.cc text/compression.cc
+  text/deflate.cc text/delimited.cc text/each_line.cc text/fields.cc text/file_layout.cc
   text/java_regex.cc text/line_reader.cc text/sequence_reader.cc
   text/sequence_writer.cc text/text_stream.cc text/unicode.cc text/writable.cc text/zstd.cc)
 target_link_libraries(tusk_text PUBLIC tusk_base
@@ -27,7 +27,7 @@ target_link_libraries(tusk_text PUBLIC tusk_base
   PkgConfig::ZSTD)
 
 add_library(tusk_fs STATIC
-  fs/file_system.cc fs/find_files.cc fs/site.cc fs/whole_file.cc
+  fs/checksum.cc fs/file_system.cc fs/find_files.cc fs/site.cc fs/whole_file.cc
   fs/cluster/chunked_input.cc fs/cluster/cluster_file_system.cc fs/cluster/failover.cc
   fs/hdfs/datanodes.cc fs/hdfs/file_reader.cc fs/hdfs/file_writer.cc fs/hdfs/hdfs_file_system.cc
   fs/hdfs/keeper.cc fs/hdfs/namenode.cc fs/hdfs/pipeline.cc fs/hdfs/rpc.cc
@@ -37,7 +37,7 @@ add_library(tusk_fs STATIC
   fs/local/status.cc fs/embedded/embedded_file_system.cc fs/embedded/entry.cc fs/embedded/store.cc)
 target_include_directories(tusk_fs SYSTEM PRIVATE ${ARCHIVE_INCLUDE_DIRS} ${CURL_INCLUDE_DIRS})
 target_link_libraries(tusk_fs PUBLIC tusk_base
-  PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> PkgConfig::ISAL PkgConfig::PUGIXML
+  PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> PkgConfig::ISAL PkgConfig::NETTLE PkgConfig::PUGIXML
   ${CMAKE_DL_LIBS})
 
 add_library(tusk_table STATIC
@@ -103,13 +103,13 @@ endfunction()
 tusk_embed(PageFiles ${CMAKE_CURRENT_SOURCE_DIR}/serve/pages)
 add_library(tusk_serve STATIC
   serve/chart.cc serve/http.cc serve/listener.cc serve/pages.cc serve/serve.cc serve/store.cc
-  serve/webhdfs/call.cc serve/webhdfs/changes.cc serve/webhdfs/checksum.cc serve/webhdfs/reads.cc
+  serve/webhdfs/call.cc serve/webhdfs/changes.cc serve/webhdfs/reads.cc
   serve/thrift/protocol.cc serve/thrift/read_methods.cc
   serve/thrift/schema_methods.cc serve/thrift/server.cc serve/thrift/session.cc
   serve/thrift/write_methods.cc PageFiles.cc)
 target_include_directories(tusk_serve SYSTEM PRIVATE ${MICROHTTPD_INCLUDE_DIRS})
 target_link_libraries(tusk_serve PUBLIC tusk_mr
-  PRIVATE nlohmann_json::nlohmann_json PkgConfig::ISAL PkgConfig::NETTLE ${CMAKE_DL_LIBS})
+  PRIVATE nlohmann_json::nlohmann_json ${CMAKE_DL_LIBS})
 
 tusk_embed(PublicHeaders ${PROJECT_SOURCE_DIR}/include)
 add_custom_command(OUTPUT prelude.cc

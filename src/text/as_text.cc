@@ -34,7 +34,9 @@ std::unique_ptr<InputStream> OpenAsText(const SequenceReader::OpenAt& open,
     throw Error(ErrorCode::kUnsupported, "read", path, "tusk cannot read Avro");
   const Compression* const compression =
       head.starts_with("\x1f\x8b") ? &kGzip : CompressionOfFile(path);
-  return compression == nullptr ? open(0) : Decompress(open(0), *compression, path, UsableMemory());
+  return compression == nullptr
+             ? open(0)
+             : Decompress(open(0), *compression, path, {UsableMemory(), UsableCores()});
 }
 
 }  // namespace tusk

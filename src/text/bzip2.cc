@@ -2,7 +2,7 @@
 
 #include <new>
 
-#include "text/compression.h"
+#include "text/bzip2_reader.h"
 #include "tusk/error.h"
 
 namespace tusk {
@@ -25,9 +25,7 @@ class Bzip2Decompressor final : public Decompressor {
           ErrorCode::kCorrupt,
           "it holds bytes that are not bzip2; if it is plain text, drop the .bz2 from its name");
     }
-    if (status < 0) {
-      throw Error(ErrorCode::kCorrupt, "the bzip2 data is damaged; fetch or make the file again");
-    }
+    if (status < 0) RefuseDamaged(kBzip2);
     const Step step = {.consumed = input.size() - stream_.avail_in,
                        .produced = room - stream_.avail_out,
                        .member_ended = status == BZ_STREAM_END};
@@ -70,6 +68,7 @@ const Compression kBzip2 = {
       return std::make_unique<Bzip2Decompressor>();
     },
     .compress = CompressBzip2,
+    .new_reader = ReadBzip2,
 };
 
 }  // namespace tusk

@@ -18,24 +18,20 @@ constexpr std::array kCompressions = {&kGzip, &kBzip2, &kZstd, &kDeflate, &kSnap
 class DecompressingStream final : public InputStream {
  public:
   DecompressingStream(std::unique_ptr<InputStream> stream, const Compression& compression,
-                      Text path, uint64_t memory)
+                      uint64_t memory)
       : stream_(std::move(stream)),
         decompressor_(compression.new_decompressor(memory)),
-        name_(compression.name),
-        path_(path) {}
+        compression_(compression) {}
 
   size_t Read(char* to, size_t size) override {
     while (true) {
       if (between_members_ && !StartMember()) return 0;
       if (input_.size() < kMostHeldBack) Refill();
-      const Decompressor::Step step = Decode(to, size);
+      const Decompressor::Step step = decompressor_->Decode(input_, to, size);
       input_.remove_prefix(step.consumed);
       between_members_ = step.member_ended;
       if (step.produced > 0) return step.produced;
-      if (!step.member_ended && step.consumed == 0) {
-        throw Error(ErrorCode::kCorrupt, "read", path_,
-                    Concat("the ", name_, " data is truncated; fetch or make the file again"));
-      }
+      if (!step.member_ended && step.consumed == 0) RefuseTruncated(compression_);
     }
   }
 
@@ -44,14 +40,6 @@ class DecompressingStream final : public InputStream {
   static constexpr size_t kMostHeldBack = 64;  // By a decompressor that reads ahead.
   // ISA-L needs a member's header in one piece, and its extra field alone may take 64 KiB.
   static constexpr size_t kLongestHeader = size_t{68} << 10;
-
-  Decompressor::Step Decode(char* to, size_t size) {
-    try {
-      return decompressor_->Decode(input_, to, size);
-    } catch (const Error& error) {
-      throw Error(error.code(), "read", path_, error.cause());
-    }
-  }
 
   void Refill() {
     if (exhausted_) return;
@@ -68,22 +56,36 @@ class DecompressingStream final : public InputStream {
     if (!input_.empty() && (input_.front() != 0 || decompressor_->may_start_with_zero()))
       return true;
     for (; !input_.empty(); input_ = {}, Refill()) {
-      if (input_.find_first_not_of('\0') != Text::npos) {
-        throw Error(ErrorCode::kCorrupt, "read", path_,
-                    Concat("the ", name_, " data is damaged; fetch or make the file again"));
-      }
+      if (input_.find_first_not_of('\0') != Text::npos) RefuseDamaged(compression_);
     }
     return false;
   }
 
   std::unique_ptr<InputStream> stream_;
   std::unique_ptr<Decompressor> decompressor_;
-  Text name_;
-  std::string path_;
+  const Compression& compression_;
   detail::Buffer buffer_{kInputSize};
   Text input_;
   bool exhausted_ = false;
   bool between_members_ = false;  // False at first, since an empty file is a truncated one.
+};
+
+// Adds the file's name to failures that have only a cause.
+class NamingStream final : public InputStream {
+ public:
+  NamingStream(std::unique_ptr<InputStream> stream, Text path)
+      : stream_(std::move(stream)), path_(path) {}
+
+  size_t Read(char* to, size_t size) override try {
+    return stream_->Read(to, size);
+  } catch (const Error& error) {
+    if (!error.path().empty() || error.code() == ErrorCode::kInterrupted) throw;
+    throw Error(error.code(), "read", path_, error.cause());
+  }
+
+ private:
+  std::unique_ptr<InputStream> stream_;
+  std::string path_;
 };
 
 class CompressingStream final : public OutputStream {
@@ -154,10 +156,24 @@ const Compression& CompressionNamed(Text name) {
                                         "; use gzip, bzip2, zstd, deflate, snappy or lz4"));
 }
 
+void RefuseDamaged(const Compression& compression) {
+  throw Error(ErrorCode::kCorrupt,
+              Concat("the ", compression.name, " data is damaged; fetch or make the file again"));
+}
+
+void RefuseTruncated(const Compression& compression) {
+  throw Error(ErrorCode::kCorrupt,
+              Concat("the ", compression.name, " data is truncated; fetch or make the file again"));
+}
+
 std::unique_ptr<InputStream> Decompress(std::unique_ptr<InputStream> stream,
                                         const Compression& compression, Text path,
-                                        uint64_t memory) {
-  return std::make_unique<DecompressingStream>(std::move(stream), compression, path, memory);
+                                        const Allowance& allowance) {
+  return std::make_unique<NamingStream>(
+      compression.new_reader != nullptr
+          ? compression.new_reader(std::move(stream), allowance)
+          : std::make_unique<DecompressingStream>(std::move(stream), compression, allowance.memory),
+      path);
 }
 
 void DecompressWhole(Decompressor& decompressor, Text input, size_t most,

@@ -27,6 +27,12 @@ class Decompressor {
   virtual bool may_start_with_zero() const { return false; }
 };
 
+// What reading a file may take.
+struct Allowance {
+  uint64_t memory = 0;
+  size_t threads = 1;
+};
+
 inline constexpr Text kCodecPackage = "org.apache.hadoop.io.compress.";
 
 struct Compression {
@@ -39,6 +45,9 @@ struct Compression {
   std::string (*compress)(Text bytes);
   // For a format whose usual readers stop after one member: writes a stream as one.
   std::unique_ptr<OutputStream> (*new_compressor)(std::unique_ptr<OutputStream> stream) = nullptr;
+  // For a format that has a faster way to read a whole file than by one Decompressor.
+  std::unique_ptr<InputStream> (*new_reader)(std::unique_ptr<InputStream> file,
+                                             const Allowance& allowance) = nullptr;
 };
 
 extern const Compression kGzip;
@@ -54,9 +63,14 @@ const Compression* CompressionOfFile(Text path);
 // By name, suffix or Hadoop class. Throws if there is none.
 const Compression& CompressionNamed(Text name);
 
+// Each throws an Error with only a cause.
+[[noreturn]] void RefuseDamaged(const Compression& compression);
+[[noreturn]] void RefuseTruncated(const Compression& compression);
+
 // Reads every member, and throws if the bytes are damaged or cut short. `path` is for messages.
 std::unique_ptr<InputStream> Decompress(std::unique_ptr<InputStream> stream,
-                                        const Compression& compression, Text path, uint64_t memory);
+                                        const Compression& compression, Text path,
+                                        const Allowance& allowance);
 
 // The same for bytes in memory, which are appended to `out`. Throws kLimit if it would pass `most`.
 void DecompressWhole(Decompressor& decompressor, Text input, size_t most, detail::ByteBuilder& out);

@@ -141,9 +141,9 @@ std::string EncodingOf(Text head, const std::string& given) {
 }  // namespace
 
 TextStream OpenText(std::unique_ptr<InputStream> file, Text path, const std::string& encoding,
-                    uint64_t memory) {
+                    const Allowance& allowance) {
   const Compression* const compression = CompressionOfFile(path);
-  if (compression != nullptr) file = Decompress(std::move(file), *compression, path, memory);
+  if (compression != nullptr) file = Decompress(std::move(file), *compression, path, allowance);
   auto peeked = std::make_unique<PeekedStream>(std::move(file));
   const Text head = peeked->head();
   if (compression == nullptr && head.starts_with(kSequenceMagic)) {
@@ -160,9 +160,9 @@ TextStream OpenText(std::unique_ptr<InputStream> file, Text path, const std::str
   return {.stream = std::make_unique<DecodingStream>(std::move(peeked), actual, path)};
 }
 
-TextStream OpenAnyBytes(std::unique_ptr<InputStream> file, Text path, uint64_t memory) {
+TextStream OpenAnyBytes(std::unique_ptr<InputStream> file, Text path, const Allowance& allowance) {
   if (const Compression* const compression = CompressionOfFile(path)) {
-    return {.stream = Decompress(std::move(file), *compression, path, memory)};
+    return {.stream = Decompress(std::move(file), *compression, path, allowance)};
   }
   auto peeked = std::make_unique<PeekedStream>(std::move(file));
   const bool is_sequence_file = peeked->head().starts_with(kSequenceMagic);

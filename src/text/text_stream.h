@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "tusk/stream.h"
+#include "text/compression.h"
 
 namespace tusk {
 
@@ -18,10 +18,10 @@ struct TextStream {
 // The text in a file, from its start: decompressed if its suffix says so, then turned into UTF-8 if
 // it has a UTF-16 mark or `encoding` is given. Throws if what is left is compressed or an archive.
 TextStream OpenText(std::unique_ptr<InputStream> file, Text path, const std::string& encoding,
-                    uint64_t memory);
+                    const Allowance& allowance);
 
 // The same, but as Hadoop would: whatever is left after decompressing is taken for text.
-TextStream OpenAnyBytes(std::unique_ptr<InputStream> file, Text path, uint64_t memory);
+TextStream OpenAnyBytes(std::unique_ptr<InputStream> file, Text path, const Allowance& allowance);
 
 // Throws unless iconv knows `encoding`.
 void CheckEncoding(const std::string& encoding);

@@ -22,6 +22,8 @@ class WordBreaker {
   bool Split(Text text, std::vector<Text>& words);
 
  private:
+  void AskIcu(Text text, std::vector<Text>& words);
+
   std::unique_ptr<UBreakIterator, void (*)(UBreakIterator*)> breaks_;
 };
 

@@ -159,7 +159,7 @@ std::vector<std::string> MessageSeeds() {
   std::string framed(
       call.Field(4, Type::kMap).Map(Type::kBytes, Type::kI64, 1).Bytes("a").I64(2).Finish());
   framed[7] = 1;  // It is then a call, and not an answer.
-  std::vector<std::string> seeds = {"0" + framed, "0" + framed.substr(4)};
+  std::vector<std::string> seeds = {Concat("0", framed), Concat("0", framed.substr(4))};
   AddHdfsSeeds(seeds);
   AddHbaseSeeds(seeds);
   return seeds;

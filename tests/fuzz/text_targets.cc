@@ -81,7 +81,7 @@ void ReadFraming(Text input) {
   };
   if (choice < kCodecs.size()) {
     static std::string room(kMostBytes, '\0');
-    Decompress(open(0), *kCodecs.at(choice), "a", 64 << 20)->Fill(room.data(), room.size());
+    Decompress(open(0), *kCodecs.at(choice), "a", {64 << 20})->Fill(room.data(), room.size());
     return;
   }
   SequenceReader reader(open, {.path = "a",

@@ -9,7 +9,8 @@ class CompressionTest : public ::testing::TestWithParam<const Compression*> {
  protected:
   static std::string Decode(Text bytes, size_t step = 4096) {
     return ReadAll(
-        *Decompress(std::make_unique<TrickleStream>(bytes, 1000), *GetParam(), "f", 1 << 30), step);
+        *Decompress(std::make_unique<TrickleStream>(bytes, 1000), *GetParam(), "f", {1 << 30, 3}),
+        step);
   }
 
   static std::string Encode(Text bytes, size_t threads, size_t write_size) {
@@ -82,8 +83,29 @@ TEST(BlockCodecs, ReadABlockOfSeveralChunks) {
   for (const Compression* codec : {&kSnappy, &kLz4}) {
     const std::string file = std::string("\0\0\0\7", 4) + codec->compress("one").substr(4) +
                              codec->compress("more").substr(4);
-    EXPECT_EQ(ReadAll(*Decompress(std::make_unique<TrickleStream>(file, 1), *codec, "f", 0)),
+    EXPECT_EQ(ReadAll(*Decompress(std::make_unique<TrickleStream>(file, 1), *codec, "f", {})),
               "onemore");
+  }
+}
+
+// A block lists the bytes that it has, a bit for each, so the choice of those can spell a mark.
+TEST(Bzip2, ReadsBlocksThatHoldWhatLooksLikeTheirMarks) {
+  for (const uint64_t mark : {0x3141'5926'5359, 0x1772'4538'5090}) {
+    std::string alphabet;
+    for (int byte = 0; byte < 48; ++byte) {
+      if ((mark >> (47 - byte) & 1) != 0) alphabet += static_cast<char>(byte);
+    }
+    std::string text;
+    // A run would bring in the byte that counts it.
+    for (const char byte : Random(1).String(1'200'000, alphabet)) {
+      if (!text.ends_with(byte)) text += byte;
+    }
+    text.append(3'000'000, 'a');
+    const std::string file = kBzip2.compress(text);
+    for (const size_t threads : {1, 4}) {
+      EXPECT_TRUE(ReadAll(*Decompress(std::make_unique<TrickleStream>(file, 1000), kBzip2, "f",
+                                      {1 << 30, threads})) == text);
+    }
   }
 }
 

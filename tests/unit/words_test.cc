@@ -1,6 +1,7 @@
 #include "tusk/words.h"
 
 #include "support/helpers.h"
+#include "text/unicode.h"
 
 namespace tusk::test {
 namespace {
@@ -32,6 +33,22 @@ TEST(Words, AgreeWithANaiveSplit) {
     const Text text(exact.data(), size);
     ASSERT_EQ(Collect(Words(text)), NaiveWords(text));
     ASSERT_EQ(Collect(Words(Line({padded.data(), size}, 0))), NaiveWords(text));
+  }
+}
+
+TEST(WordBreaker, AsciiGivesTheWordsThatIcuFinds) {
+  Random random(1);
+  std::string every(0x80, '\0');
+  for (size_t byte = 0; byte < every.size(); ++byte) every[byte] = static_cast<char>(byte);
+  WordBreaker breaker;
+  std::vector<Text> found;
+  std::vector<Text> expected;
+  for (int i = 0; i < 20'000; ++i) {
+    const std::string text = random.String(random.Below(30), i % 2 == 0 ? every : "aZ19 .,;:'_@-");
+    const std::string for_icu = text + " é";
+    ASSERT_TRUE(breaker.Split(text, found) && breaker.Split(for_icu, expected));
+    expected.pop_back();
+    ASSERT_EQ(found, expected) << text;
   }
 }
 

@@ -35,6 +35,8 @@ constexpr std::array kCommands = {
     Command{"appendToFile", dfs::AppendToFile, "n", 0, kAny, "[-n] <localsrc> ... <dst>",
             "Adds local files, or - for standard input, to the end of a file."},
     Command{"cat", dfs::Cat, "ignoreCrc", 1, kAny, "[-ignoreCrc] <src> ...", "Prints files."},
+    Command{"checksum", dfs::Checksum, "v", 1, kAny, "[-v] <src> ...",
+            "Prints the checksum that HDFS gives a file. -v adds its block size."},
     Command{"chgrp", dfs::Chgrp, "R", 2, kAny, "[-R] GROUP PATH...", "Sets the group."},
     Command{"chmod", dfs::Chmod, "R *", 2, kAny, "[-R] <MODE[,MODE]... | OCTALMODE> PATH...",
             "Sets the mode, such as 750 or u+x,go-w."},

@@ -27,6 +27,7 @@ void Cat(Shell& shell);
 void CatText(Shell& shell);
 void Head(Shell& shell);
 void Tail(Shell& shell);
+void Checksum(Shell& shell);
 
 // dfs_copy.cc
 void Put(Shell& shell);

@@ -2,7 +2,10 @@
 #include <thread>
 
 #include "base/interrupt.h"
+#include "base/strings.h"
 #include "cli/hadoop/dfs.h"
+#include "fs/checksum.h"
+#include "fs/local/local_file_system.h"
 #include "text/sequence_file.h"
 #include "tusk/numbers.h"
 
@@ -54,6 +57,20 @@ void Tail(Shell& shell) {
   const Item item = shell.Locate(shell.arguments[0]);
   PrintStream(shell, *Open(item, std::max(item.file().size, kKilobyte) - kKilobyte));
   if (shell.Has("f")) Follow(shell, item);
+}
+
+void Checksum(Shell& shell) {
+  shell.ForEach(shell.ExpandExisting(shell.arguments), [&](const Item& item) {
+    const FileStatus& file = item.file();
+    std::string sum = "NONE\t";
+    if (item.file_system != &LocalFileSystem()) {
+      const FileChecksum found(*item.file_system, file);
+      sum = Concat(found.algorithm, "\t", Hex(found.bytes));
+    }
+    shell.Print(Concat(item.shown, "\t", sum,
+                       shell.Has("v") ? Concat("\tBlockSize=", file.attributes.block_size) : "",
+                       "\n"));
+  });
 }
 
 }  // namespace tusk::cli::dfs

@@ -20,10 +20,12 @@ struct Call {
   const Value& operator[](size_t index) const;
   const std::string& name() const { return (*this)[0].AsText(); }
   static TableStore& store() { return DefaultTableStore(); }
+  Table& OpenTable() { return *(table = store().Open(name())); }
 
   std::span<const Value> arguments;
   Console& console;
   std::function<std::optional<std::string>()> read_answer;  // To a question.
+  std::unique_ptr<Table> table{};
 };
 
 struct Command {

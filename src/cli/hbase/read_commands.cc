@@ -129,7 +129,7 @@ class Request {
 
 uint64_t ForEachRow(Call& call, const Scan& scan,
                     const std::function<void(const Row& row, uint64_t number)>& visit) {
-  const std::unique_ptr<Scanner> scanner = Call::store().Open(call.name())->Read(scan);
+  const std::unique_ptr<Scanner> scanner = call.OpenTable().Read(scan);
   uint64_t count = 0;
   for (RowBatch batch; scanner->Next(batch);) {
     for (const Row& row : batch.rows) visit(row, ++count);
@@ -144,7 +144,7 @@ Value Get(Call& call) {
   for (size_t i = call[2].is_hash() ? 3 : 2; i < call.arguments.size(); ++i)
     request.AddColumns(call[i]);
   call.console.Header("COLUMN", "CELL");
-  const RowBatch found = Call::store().Open(call.name())->Get(call[1].AsText(), request.scan);
+  const RowBatch found = call.OpenTable().Get(call[1].AsText(), request.scan);
   for (const Cell& cell : found.cells)
     call.console.Row(request.ShowColumn(cell), request.ShowCell(cell));
   call.console.Footer(found.rows.size());
@@ -178,8 +178,7 @@ Value Count(Call& call) {
 
 Value GetCounter(Call& call) {
   const std::string column = ColumnName(call[2]);
-  const RowBatch found =
-      Call::store().Open(call.name())->Get(call[1].AsText(), {.columns = {column}});
+  const RowBatch found = call.OpenTable().Get(call[1].AsText(), {.columns = {column}});
   const std::optional<int64_t> value = found.row().Get<int64_t>(column);
   call.console.Line(value ? Concat("COUNTER VALUE = ", *value)
                           : "No counter found at specified coordinates");

@@ -90,6 +90,7 @@ class Session {
       }
       Call call = {arguments, console_, [this] { return (*source_)(0, true); }};
       result = command.run(call);
+      last_table_ = std::move(call.table);
     } catch (const Error& error) {
       if (stops_at_error_) {
         finish();
@@ -104,6 +105,7 @@ class Session {
   bool stops_at_error_;
   Console console_;
   const LineSource* source_ = nullptr;
+  std::unique_ptr<Table> last_table_;  // While it is open, it is quick to open again.
   Ruby ruby_;
 };
 
@@ -112,7 +114,7 @@ std::optional<int> RunScript(Session& session, const std::string& path) {
   const std::optional<FileStatus> status = file.file_system->Stat(file.path);
   if (!status) throw Error::FromErrno(ENOENT, "read", path);
   std::string script;
-  Pump(*OpenText(file.file_system->Open(*status), path, "", UsableMemory()).stream,
+  Pump(*OpenText(file.file_system->Open(*status), path, "", {UsableMemory()}).stream,
        [&script](Text bytes) { script += bytes; });
   Text rest = script;
   return session.Run([&rest](size_t /*number*/, bool /*continues*/) -> std::optional<std::string> {

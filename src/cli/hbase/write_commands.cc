@@ -29,9 +29,9 @@ Value Remove(Call& call, bool all_versions) {
     return is_family && timestamp != kNow ? mutation.DeleteFamilyVersion(column, timestamp)
                                           : mutation.DeleteVersion(column, timestamp);
   };
-  const std::unique_ptr<Table> table = Call::store().Open(call.name());
+  Table& table = call.OpenTable();
   if (!call[1].is_hash()) {
-    table->Apply(mutation_of(call[1].AsText()));
+    table.Apply(mutation_of(call[1].AsText()));
     return {};
   }
 
@@ -44,13 +44,13 @@ Value Remove(Call& call, bool all_versions) {
   while (true) {
     std::vector<Mutation> batch;
     {
-      const std::unique_ptr<Scanner> scanner = table->Read(scan);
+      const std::unique_ptr<Scanner> scanner = table.Read(scan);
       for (RowBatch rows; scanner->Next(rows);) {
         for (const Row& row : rows.rows) batch.push_back(mutation_of(row.key));
       }
     }
     if (batch.empty()) return {};
-    table->Apply(batch);
+    table.Apply(batch);
     scan.start_row = batch.back().row() + '\0';
   }
 }
@@ -65,10 +65,8 @@ std::string ColumnName(const Value& column) {
 Value Put(Call& call) {
   const Extras extras(call, 4, "ATTRIBUTES TTL");
   const int64_t ttl_ms = extras.options["TTL"].is_nil() ? 0 : extras.options["TTL"].AsInteger();
-  Call::store()
-      .Open(call.name())
-      ->Apply(Mutation(call[1].AsText())
-                  .Put(ColumnName(call[2]), call[3].AsText(), extras.timestamp, ttl_ms));
+  call.OpenTable().Apply(Mutation(call[1].AsText())
+                             .Put(ColumnName(call[2]), call[3].AsText(), extras.timestamp, ttl_ms));
   return {};
 }
 
@@ -78,19 +76,16 @@ Value DeleteAll(Call& call) { return Remove(call, /*all_versions=*/true); }
 Value Increment(Call& call) {
   const bool has_amount = !call[3].is_nil() && !call[3].is_hash();
   call[has_amount ? 4 : 3].CheckKeys("ATTRIBUTES");
-  const int64_t value =
-      Call::store()
-          .Open(call.name())
-          ->Increment(call[1].AsText(), ColumnName(call[2]), has_amount ? call[3].AsInteger() : 1);
+  const int64_t value = call.OpenTable().Increment(call[1].AsText(), ColumnName(call[2]),
+                                                   has_amount ? call[3].AsInteger() : 1);
   call.console.Line(Concat("COUNTER VALUE = ", value));
   return {};
 }
 
 Value Append(Call& call) {
   call[4].CheckKeys("ATTRIBUTES");
-  const std::string value = Call::store()
-                                .Open(call.name())
-                                ->Append(call[1].AsText(), ColumnName(call[2]), call[3].AsText());
+  const std::string value =
+      call.OpenTable().Append(call[1].AsText(), ColumnName(call[2]), call[3].AsText());
   call.console.Line("CURRENT VALUE = " + ToStringBinary(value));
   return {};
 }

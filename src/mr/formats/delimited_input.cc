@@ -141,8 +141,9 @@ class DelimitedInput final : public FileInput {
 
  private:
   TextStream OpenFromStart(const Split& split) const {
-    TextStream text = OpenText(OpenBytes(split, 0), DisplayName(split),
-                               config().Get(property::kEncoding), settings().memory);
+    TextStream text =
+        OpenText(OpenBytes(split, 0), DisplayName(split), config().Get(property::kEncoding),
+                 {settings().memory, settings().threads});
     if (!text.is_sequence_file) return text;
     throw Error(ErrorCode::kUnsupported, "read", DisplayName(split),
                 "it is a SequenceFile, not delimited text");

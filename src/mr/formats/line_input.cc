@@ -115,8 +115,9 @@ class LineInput : public FileInput {
     }
     TextStream text =
         !is_users || (settings().rules == Rules::kMapred && encoding_.empty())
-            ? OpenAnyBytes(std::move(bytes), split.source, settings().memory)
-            : OpenText(std::move(bytes), DisplayName(split), encoding_, settings().memory);
+            ? OpenAnyBytes(std::move(bytes), split.source, {settings().memory, settings().threads})
+            : OpenText(std::move(bytes), DisplayName(split), encoding_,
+                       {settings().memory, settings().threads});
     text.is_sequence_file = text.is_sequence_file && (expected_ == Expected::kEither || !is_users);
     return text;
   }

@@ -1,11 +1,11 @@
 #include <algorithm>
 
 #include "base/strings.h"
+#include "fs/checksum.h"
 #include "fs/cluster/cluster_file_system.h"
 #include "fs/paths.h"
 #include "serve/json.h"
 #include "serve/webhdfs/call.h"
-#include "serve/webhdfs/checksum.h"
 
 namespace tusk::serve::webhdfs {
 namespace {

@@ -1,6 +1,6 @@
 // An MD5 of the blocks' MD5s, each of which is of a CRC32C for every 512 bytes.
 
-#include "serve/webhdfs/checksum.h"
+#include "fs/checksum.h"
 
 #include <isa-l/crc.h>
 #include <nettle/md5.h>
@@ -10,7 +10,7 @@
 #include "base/strings.h"
 #include "tusk/bytes.h"
 
-namespace tusk::serve::webhdfs {
+namespace tusk {
 namespace {
 
 constexpr size_t kChunkSize = 512;
@@ -60,4 +60,4 @@ FileChecksum::FileChecksum(FileSystem& files, const FileStatus& file) {
   bytes = Concat(ToBytes(stated_size), ToBytes(stated_chunks), Md5().Add(digests).Finish());
 }
 
-}  // namespace tusk::serve::webhdfs
+}  // namespace tusk

@@ -2,7 +2,7 @@
 
 #include "tusk/file_system.h"
 
-namespace tusk::serve::webhdfs {
+namespace tusk {
 
 // What HDFS would give for a file with those bytes and that block size.
 struct FileChecksum {
@@ -12,4 +12,4 @@ struct FileChecksum {
   std::string bytes;
 };
 
-}  // namespace tusk::serve::webhdfs
+}  // namespace tusk
