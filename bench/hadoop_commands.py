@@ -45,6 +45,13 @@ RACES = [
     ),
     Race("get", "one_file", "hdfs dfs -get $IN/data $LOCAL", "cp $IN/data $OUT", {"unix": 1 / 1.3}),
     Race(
+        "text-bzip2",
+        "bzip2_text",
+        "hdfs dfs -text $IN/text.txt.bz2 >$LOCAL",
+        "bzip2 -dc $IN/* >$OUT",
+        {"unix": 1},
+    ),
+    Race(
         "stream-cat",
         "zipf_text",
         f"{STREAM} -mapper cat -reducer cat",

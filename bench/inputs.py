@@ -265,6 +265,13 @@ def large_gzip(folder: Path, rng: Generator, scale: float) -> None:
 
 
 @maker
+def bzip2_text(folder: Path, rng: Generator, scale: float) -> None:
+    plain = folder / "text.txt"
+    write_text(plain, rng, vocabulary(rng, 100_000), 400_000 * scale)
+    subprocess.run(["bzip2", plain], check=True)
+
+
+@maker
 def many_lines(folder: Path, rng: Generator, scale: float) -> None:
     write_repeating_urls(folder, rng, int(88_000_000 * scale))
 

@@ -55,8 +55,11 @@ void Collector::Fold(RecordBuilder& records) {
       is_full || (table_->size() > kCachedKeys && table_->WouldGrow(batch.count));
   if (is_on_trial && table_->size() >= table_input_ - table_input_ / 16) table_pays_ = false;
   if (is_full || !table_pays_) {
+    const size_t slots = table_->SlotsWithin(shuffle_.budget().table);
     EmptyTable(records);
     StoreRun(records);
+    // It would grow again, and could not get as large while it held its old slots too.
+    if (table_pays_) table_->Grow(slots);
     return;
   }
   table_->Add(batch);

@@ -93,8 +93,9 @@ def test_gives_the_local_result(yarn, name, reducers):
     assert b".scratch" not in yarn("hdfs", "dfs", "-ls", ".tusk")
 
 
-def test_prints_a_map_only_result_and_what_it_skipped(yarn):
-    yarn("hdfs", "dfs", "-put", "-", "/in/wide", stdin="é|1\nb|x\nc|3\n".encode("utf-16"))
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-32"])
+def test_prints_a_map_only_result_and_what_it_skipped(yarn, encoding):
+    yarn("hdfs", "dfs", "-put", "-", "/in/wide", stdin="é|1\nb|x\nc|3\n".encode(encoding))
     result = yarn.run("query", "R=hdfs:///in/wide", "select:R1,gt,0", "res:R0", "--skip-bad")
     assert result.stdout == "é\nc\n".encode()
     assert "/in/wide:2: 'x' in R1" in result.stderr

@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from conftest import BUILD, ROOT, Tusk, write
+from conftest import BUILD, ROOT, Tusk, needs_cluster, write
 
 PROJECT = """cmake_minimum_required(VERSION 3.25)
 project(mine CXX)
@@ -31,7 +31,7 @@ def build_and_count(tusk, finding, *options):
     shutil.copy(ROOT / "examples/word_count.cpp", ".")
     subprocess.run(["cmake", "-B", "build", "-G", "Ninja", *options], check=True)
     subprocess.run(["cmake", "--build", "build", "--parallel", str(os.cpu_count())], check=True)
-    return Tusk("build/count", tusk.environment)("-", "-", stdin=b"b a b")
+    return Tusk("build/count", tusk.environment)("--on=local", "-", "-", stdin=b"b a b")
 
 
 def test_the_command_compiles_and_runs_a_job(tusk, prefix):
@@ -46,6 +46,15 @@ def test_find_package(tusk, prefix):
         tusk, "find_package(tusk 0.1 REQUIRED)", f"-DCMAKE_PREFIX_PATH={prefix}"
     )
     assert found == b"a\t1\nb\t2\n"
+
+
+@needs_cluster
+def test_a_program_of_ones_own_runs_on_yarn(cluster, prefix):
+    build_and_count(cluster, "find_package(tusk REQUIRED)", f"-DCMAKE_PREFIX_PATH={prefix}")
+    cluster("hdfs", "dfs", "-put", "-f", "-", "/own", stdin=b"b a b")
+    result = Tusk("build/count", cluster.environment).run("hdfs:///own", "-")
+    assert "Submitted application" in result.stderr
+    assert result.stdout == b"a\t1\nb\t2\n"
 
 
 @pytest.mark.skipif("TUSK_TEST_SLOW" not in os.environ, reason="it builds the library again")

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 
@@ -9,8 +10,7 @@ namespace tusk::mr {
 // How --memory is shared out. None of these sizes can change a job's output.
 struct Budget {
   Budget(uint64_t memory, size_t threads, uint64_t input_size, bool folds, size_t readers)
-      : sort_batch(
-            std::min(std::clamp(input_size / 256, 2 * kMiB, 32 * kMiB), memory / 32 / threads)),
+      : sort_batch(std::min(BestBatch(input_size), memory / 32 / threads)),
         merge_batch(std::min(kMiB / 2, memory / 64 / threads)),
         largest_merge_batch(std::min(16 * kMiB, memory / 64 / threads)),
         table(folds ? memory / 4 / threads : 0),
@@ -20,6 +20,14 @@ struct Budget {
         slab(std::min(8 * sort_batch, memory / 16)) {}
 
   static constexpr uint64_t kMiB = uint64_t{1} << 20;
+  static constexpr size_t kWorthwhileSlice = 2048;  // Of one run, in a merge.
+
+  // Sorting slows as a batch outgrows the cache, and so does merging, which takes a slice of every
+  // run. This makes the two the same size.
+  static uint64_t BestBatch(uint64_t input_size) {
+    const double even = std::sqrt(static_cast<double>(input_size) * kWorthwhileSlice);
+    return std::clamp(static_cast<uint64_t>(even), 2 * kMiB, 32 * kMiB);
+  }
 
   // For each thread. Sorting a batch takes about four times its size.
   size_t sort_batch;

@@ -69,6 +69,11 @@ size_t FoldTable::MemoryToAdd(const Records& records) const {
   return slots * entry_size_ + long_keys_.memory() + wide_values_.memory() + records.Footprint();
 }
 
+size_t FoldTable::SlotsWithin(size_t memory) const {
+  const size_t outside = (long_keys_.memory() + wide_values_.memory()) / (2 * size_ + 1);
+  return std::bit_floor(std::max<size_t>(memory / (entry_size_ + outside + 1), 2));
+}
+
 void FoldTable::Grow(size_t slots) {
   const detail::Buffer old = std::exchange(entries_, detail::Buffer::Zeroed(slots * entry_size_));
   const size_t old_slots = std::exchange(slots_, slots);

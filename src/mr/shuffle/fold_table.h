@@ -20,6 +20,10 @@ class FoldTable {
   bool WouldGrow(size_t records) const { return size_ + records > slots_ / 2; }
   size_t MemoryToAdd(const detail::Records& records) const;
 
+  // The most slots that fit in `memory` once they are full of keys like those here.
+  size_t SlotsWithin(size_t memory) const;
+  void Grow(size_t slots);
+
   // Takes at most kMostRecords.
   void Add(const detail::Records& records);
 
@@ -50,7 +54,6 @@ class FoldTable {
 
   static uint64_t Hash(Key key);
   size_t SlotsFor(size_t records) const;
-  void Grow(size_t slots);
   template <bool kFixedWidth>
   void HashKeys(const detail::Records& records);
   size_t FindStrays(size_t count);

@@ -19,8 +19,7 @@ RangeCutter::RangeCutter(std::span<const Run> runs, uint32_t partition, const Jo
     records += extents.front().block.records.count;
     bytes += extents.front().size;
   }
-  constexpr size_t kWorthwhileSlice = 2048;
-  target_size_ = std::clamp(cursors_.size() * kWorthwhileSlice, budget.merge_batch,
+  target_size_ = std::clamp(cursors_.size() * Budget::kWorthwhileSlice, budget.merge_batch,
                             budget.largest_merge_batch);
   if (records > 0) step_ += target_size_ / cursors_.size() / (bytes / records + 1);
 }
