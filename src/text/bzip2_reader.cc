@@ -86,7 +86,7 @@ class Bzip2Reader final : public InputStream {
     uint64_t end = 0;
     Turn turn;
     std::unique_ptr<Block> block;
-    std::future<Text> first_step;
+    std::shared_future<Text> first_step;  // So that each read after a failure throws it.
   };
 
   bool TakeBlock() {
