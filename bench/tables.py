@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import inputs
+import numpy as np
 from hadoop_commands import Race
 from measure import Measurement, best_of, digest, measure
 
@@ -60,9 +61,7 @@ MANY_PUTS = """echo "get 'emp', 'r7'" >$DATA/get.rb
 def digest_of_averages(output: Path) -> str:
     """One side has floats and the other doubles."""
     rows = (line.split(",") for line in output.read_text().splitlines())
-    return hashlib.sha1(
-        str([(key, f"{float(mean):.5g}") for key, mean in rows]).encode()
-    ).hexdigest()
+    return hashlib.sha1(str([(key, np.float32(mean)) for key, mean in rows]).encode()).hexdigest()
 
 
 def run_table_race(race: Race, args: argparse.Namespace) -> dict[str, Measurement]:

@@ -17,7 +17,7 @@ struct Budget {
         resident_runs(memory / 4 * 3 - table * threads),
         spill_batch(resident_runs / threads),
         loaded_blocks(memory / 5 / readers),
-        slab(std::min(8 * sort_batch, memory / 16)) {}
+        slab(std::min(8 * sort_batch, memory / 32)) {}
 
   static constexpr uint64_t kMiB = uint64_t{1} << 20;
   static constexpr size_t kWorthwhileSlice = 2048;  // Of one run, in a merge.
