@@ -31,10 +31,7 @@ class Inflater final : public Decompressor {
                   Concat("it holds bytes that are not ", format_.name,
                          "; if it is plain text, drop the ", format_.suffix, " from its name"));
     }
-    if (status != ISAL_DECOMP_OK) {
-      throw Error(ErrorCode::kCorrupt,
-                  Concat("the ", format_.name, " data is damaged; fetch or make the file again"));
-    }
+    if (status != ISAL_DECOMP_OK) RefuseDamaged(format_);
     // It reads a few bytes ahead, perhaps into the next member, so those do not count as consumed.
     const size_t seen = input.size() - state_.avail_in;
     const bool ended = state_.block_state == ISAL_BLOCK_FINISH;
