@@ -6,7 +6,7 @@ add_executable(unit_tests
   unit/file_system_test.cc unit/job_api_test.cc unit/line_reader_test.cc unit/numbers_test.cc
   unit/simd_test.cc unit/words_test.cc unit/file_system_contract_test.cc
   unit/sequence_file_test.cc unit/table_contract_test.cc unit/table_model_test.cc
-  unit/table_filter_test.cc
+  unit/table_filter_test.cc unit/shuffle_test.cc
   unit/fields_test.cc unit/decimal_test.cc ${PROJECT_SOURCE_DIR}/src/jobs/query/decimal.cc)
 target_include_directories(unit_tests PRIVATE .)
 # GCC does not count a template's use of a local job's aliases.

@@ -15,12 +15,14 @@ struct Budget {
         largest_merge_batch(std::min(16 * kMiB, memory / 64 / threads)),
         table(folds ? memory / 4 / threads : 0),
         resident_runs(memory / 4 * 3 - table * threads),
-        spill_batch(resident_runs / threads),
+        spill_batch(std::min<uint64_t>(resident_runs / threads, kLargestSpill)),
         loaded_blocks(memory / 5 / readers),
         slab(std::min(8 * sort_batch, memory / 32)) {}
 
   static constexpr uint64_t kMiB = uint64_t{1} << 20;
   static constexpr size_t kWorthwhileSlice = 2048;  // Of one run, in a merge.
+  // Or a job that just outgrows a large budget would send nearly everything to disk.
+  static constexpr uint64_t kLargestSpill = 256 * kMiB;
 
   // Sorting slows as a batch outgrows the cache, and so does merging, which takes a slice of every
   // run. This makes the two the same size.

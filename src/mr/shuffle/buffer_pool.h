@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -23,11 +24,16 @@ class BufferPool {
     }
     if (buffer.capacity() > 4 * size) buffer = {};
     buffer.Reserve(size);
+    spares_->lent += buffer.capacity();
     return {new detail::Buffer(std::move(buffer)), GiveBack{spares_}};
   }
 
+  // The size of the buffers that have not come back.
+  size_t lent() const { return spares_->lent; }
+
  private:
   struct Spares {
+    std::atomic<size_t> lent = 0;
     std::mutex mutex;
     std::vector<detail::Buffer> buffers;
   };
@@ -39,6 +45,7 @@ class BufferPool {
       const std::unique_ptr<detail::Buffer> buffer(released);
       if (const std::shared_ptr<Spares> spares = pool.lock()) {
         const std::lock_guard lock(spares->mutex);
+        spares->lent -= buffer->capacity();
         spares->buffers.push_back(std::move(*buffer));
       }
     }

@@ -37,21 +37,19 @@ Shuffle::Space Shuffle::Allocate(size_t size) {
   // Runs start on their own cache lines, and none reads its padding while another writes there.
   size = (size + 2 * detail::kPadding - 1) / detail::kPadding * detail::kPadding;
   const std::lock_guard lock(mutex_);
-  size_t cost = size;
   if (!slab_ || slab_used_ + size > slab_->capacity()) {
-    if (slab_) cost += slab_->capacity() - slab_used_;
     // Slabs start small, for small jobs.
     slab_ = slabs_.Take(
         std::max(size, spills_ > 0 ? budget_.slab : std::min(resident_size_, budget_.slab)));
     slab_used_ = 0;
   }
   slab_used_ += size;
-  return {.slab = slab_, .data = slab_->data() + slab_used_ - size, .cost = cost};
+  return {.slab = slab_, .data = slab_->data() + slab_used_ - size, .size = size};
 }
 
 void Shuffle::Add(Lane lane, const Records& records, std::span<const uint32_t> ends) {
   if (records.count == 0) return;
-  const Space space = Allocate(BlockSize(records));
+  Space space = Allocate(BlockSize(records));
   const Records stored = WriteBlock(records, space.data);
   Run run;
   for (uint32_t partition = 0, begin = 0; partition < ends.size(); begin = ends[partition++]) {
@@ -60,12 +58,14 @@ void Shuffle::Add(Lane lane, const Records& records, std::span<const uint32_t> e
     run.extents.push_back(
         {.partition = partition, .block = {space.slab, slice}, .size = slice.Footprint()});
   }
-  const size_t resident_size = space.cost + sizeof(Slot) + run.extents.capacity() * sizeof(Extent);
+  const size_t resident_size = space.size + sizeof(Slot) + run.extents.capacity() * sizeof(Extent);
+  space.slab.reset();  // So that spilling can free it.
 
   std::unique_lock lock(mutex_);
   slots_.insert(lane, {.run = std::move(run), .resident_size = resident_size});
   resident_size_ += resident_size;
-  while (resident_size_ > budget_.resident_runs) {
+  // A slab is held until the last of its runs has spilled, so slabs can outweigh their runs.
+  while (std::max(resident_size_, slabs_.lent()) > budget_.resident_runs) {
     if (SpillSome(lock)) continue;
     if (spills_under_way_ == 0) break;
     spill_ended_.wait(lock);

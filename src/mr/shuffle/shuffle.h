@@ -52,7 +52,7 @@ class Shuffle {
   struct Space {
     std::shared_ptr<detail::Buffer> slab;
     char* data;
-    size_t cost;  // With the end of the last slab, if that was too short for it.
+    size_t size;
   };
 
   Space Allocate(size_t size);
