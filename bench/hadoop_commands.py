@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import inputs
-from measure import Measurement, best_of, digest, measure
+from measure import Measurement, best_of, digest, measure, measure_brief
 
 BENCH = Path(__file__).resolve().parent
 
@@ -31,7 +31,8 @@ PYTHON = "/usr/bin/python3 -I"  # PYTHONUNBUFFERED would make this a race of sys
 MAPPER, REDUCER = (f"{PYTHON} {BENCH}/streaming/{name}.py" for name in ("mapper", "reducer"))
 STREAM = "mapred streaming -input $IN -output $OUT"
 RACES = [
-    Race("ls", "tiny", "hdfs dfs -ls $IN >$LOCAL", most_seconds=0.010, ignored_bytes=None),
+    Race("tiny-job", "tiny", "wordcount --quiet $SOURCE $LOCAL/$run", most_seconds=0.010),
+    Race("ls", "tiny", "hdfs dfs -ls $IN >$LOCAL", most_seconds=0.010),
     Race(
         "ls-100k",
         "many_files",
@@ -119,7 +120,9 @@ def run_race(race: Race, args: argparse.Namespace) -> dict[str, Measurement]:
     # The first round warms the page cache too.
     for round_number in range(args.runs + 1):
         for tool, (script, output) in tools.items():
-            if tool != "hadoop" or round_number == 1:
+            if race.most_seconds:
+                results[tool].append(measure_brief(script, output))
+            elif tool != "hadoop" or round_number == 1:
                 results[tool].append(measure(["bash", "-c", script], output, [], digest_of))
     shutil.rmtree(home)
     return best_of(race.name, results)

@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 
@@ -67,6 +67,14 @@ def measure(
     result = Measurement(seconds, int(peak_file.read_text()) * 1024, digest_of(output))
     remove(output)
     return result
+
+
+def measure_brief(script: str, output: Path) -> Measurement:
+    """The mean of many runs, since `time` and a shell take about as long to start as it does."""
+    runs = 100
+    loop = f"for run in {{1..{runs}}}; do {script}; done"
+    result = measure(["bash", "-ec", loop], output, [], str, syncs=False)
+    return replace(result, seconds=result.seconds / runs)
 
 
 def best_of(name: str, results: dict[str, list[Measurement]]) -> dict[str, Measurement]:

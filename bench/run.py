@@ -112,7 +112,7 @@ def report(case: AnyCase, best: dict[str, Measurement]) -> list[str]:
     print(case.name)
     for tool, result in best.items():
         ratio = "" if tool == "tusk" else f"{result.seconds / own:9.2f}x"
-        print(f"  {tool:<9}{result.seconds:9.3f} s{result.peak_bytes / 1e6:8.0f} MB{ratio}")
+        print(f"  {tool:<9}{result.seconds:9.4f} s{result.peak_bytes / 1e6:8.0f} MB{ratio}")
     sys.stdout.flush()
     return [
         f"| `{case.name}` | {own:.3g} s | {rival} | {ratio:.3g}x | {least:.3g}x | "

@@ -11,7 +11,7 @@ from pathlib import Path
 import inputs
 import numpy as np
 from hadoop_commands import Race
-from measure import Measurement, best_of, digest, measure
+from measure import Measurement, best_of, digest, measure, measure_brief
 
 BENCH = Path(__file__).resolve().parent
 COLUMNS = (
@@ -90,6 +90,10 @@ def run_table_race(race: Race, args: argparse.Namespace) -> dict[str, Measuremen
                 prepare()
             command = ["bash", "-ec", f"{script}\n: >>$OUT"]
             digest_of = digest_of_averages if race.name == "table-job" else digest
-            results.setdefault(tool, []).append(measure(command, output, [], digest_of))
+            results.setdefault(tool, []).append(
+                measure_brief(script, output)
+                if race.most_seconds
+                else measure(command, output, [], digest_of)
+            )
     shutil.rmtree(data)
     return best_of(race.name, results)
