@@ -123,7 +123,8 @@ add_library(tusk_cli STATIC
   cli/hadoop/shell.cc cli/hadoop/shipping.cc cli/hadoop/streaming_command.cc
   cli/hbase/commands.cc cli/hbase/console.cc cli/hbase/line_editor.cc cli/hbase/read_commands.cc
   cli/hbase/ruby.cc cli/hbase/schema_commands.cc cli/hbase/shell.cc cli/hbase/splits.cc
-  cli/hbase/tools.cc cli/hbase/value.cc cli/hbase/write_commands.cc prelude.cc)
+  cli/hbase/text_file.cc cli/hbase/tools.cc cli/hbase/value.cc cli/hbase/write_commands.cc
+  prelude.cc)
 target_compile_definitions(tusk_cli PRIVATE TUSK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tusk_cli PUBLIC tusk_jobs tusk_serve PRIVATE ${MRUBY} ${CMAKE_DL_LIBS})
 

@@ -80,7 +80,7 @@ std::optional<Chart> ChartOf(const Location& result) {
     if (part.type != FileType::kFile) return std::nullopt;
     ForEachLine(TextOf(*result.file_system, part), [&](Text line) {
       bytes += line.size() + 1;
-      return bytes <= kMostBytes && (fits = maker.Add(line));
+      return bytes <= kMostBytes && (fits = Trim(line).empty() || maker.Add(line));
     });
     if (!fits) return std::nullopt;
     if (bytes > kMostBytes) break;

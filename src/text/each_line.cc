@@ -11,8 +11,8 @@ void ForEachLine(std::unique_ptr<InputStream> stream,
   for (InputBlock block; reader.Read(size_t{64} << 10, block);) {
     const detail::InputRecords& records = block.records;
     for (size_t i = 0; i < records.count; ++i) {
-      const Text line = records.data.substr(records.begins[i], records.ends[i] - records.begins[i]);
-      if (!Trim(line).empty() && !visit(line)) return;
+      if (!visit(records.data.substr(records.begins[i], records.ends[i] - records.begins[i])))
+        return;
     }
   }
 } catch (const LineTooLong&) {

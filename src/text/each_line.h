@@ -7,8 +7,7 @@
 
 namespace tusk {
 
-// Calls `visit` with each line that is not blank, until it returns false. Throws kLimit for a line
-// of more than 1 MiB.
+// Calls `visit` with each line until it returns false. Throws kLimit for a line of more than 1 MiB.
 void ForEachLine(std::unique_ptr<InputStream> stream, const std::function<bool(Text line)>& visit);
 
 }  // namespace tusk

@@ -90,7 +90,7 @@ def test_a_job_from_table_to_table(hbase, java, runner):
 
 
 def test_a_table_is_split_as_asked_and_keeps_its_regions(hbase, java):
-    write("splits", "\ufeffb\r\nm\r\n\r\n")
+    write("splits", "b\r\nm\r\n\r\n".encode("utf-16"))
     shell(hbase, "create 't', 'f', SPLITS_FILE => 'splits'; truncate_preserve 't'")
     write("rows.csv", "a,1\n")
     hbase(*IMPORT, "--overwrite")

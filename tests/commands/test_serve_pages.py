@@ -143,6 +143,7 @@ def test_a_chart_takes_any_line_ends_and_says_when_it_is_partial(tusk, server):
     assert chart(b"\xef\xbb\xbfa\t1\r\n \r\nb\t2\r\r")["points"] == points
     assert chart(b"a\t1\nb\ttext\n") is None
     assert [chart(b"a\t1\n" * n)["isPartial"] for n in (1 << 20, (1 << 20) + 1)] == [False, True]
+    assert chart(b"a\t1\nb\t2\n" + b"\n" * (5 << 20))["isPartial"]
 
 
 def test_yearly_extremes_are_lines(page, tusk):

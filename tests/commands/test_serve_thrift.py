@@ -1,11 +1,13 @@
 """`tusk serve`'s Thrift service, with happybase."""
 
+import io
 import re
 import struct
 import time
 
 import happybase
 import pytest
+import thriftpy2.rpc
 from conftest import Server
 from thriftpy2.thrift import TException
 
@@ -101,6 +103,16 @@ def test_the_methods_that_happybase_does_not_wrap(connection):
     client.deleteAllRow("t", "s", {})
     assert client.scannerGet(client.scannerOpenWithPrefix("t", "", [], {})) == []
     fails_with("Invalid method name", client.getRowOrBefore, "t", "r", "f")
+
+
+def test_only_an_enabled_table_is_available(connection, server):
+    # The interface that happybase ships is older than this method.
+    interface = io.StringIO("service Hbase { bool isTableAvailable(1: binary name) }")
+    service = thriftpy2.load_fp(interface, "available_thrift").Hbase
+    with thriftpy2.rpc.client_context(service, "127.0.0.1", server.thrift_port) as client:
+        assert [client.isTableAvailable(name) for name in ("t", "none")] == [True, False]
+        connection.disable_table("t")
+        assert not client.isTableAvailable("t")
 
 
 def test_scanners_expire_and_are_bounded(tusk):

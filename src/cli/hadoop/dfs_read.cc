@@ -62,7 +62,7 @@ void Tail(Shell& shell) {
 void Checksum(Shell& shell) {
   shell.ForEach(shell.ExpandExisting(shell.arguments), [&](const Item& item) {
     const FileStatus& file = item.file();
-    std::string sum = "NONE\t";
+    std::string sum = "NONE";
     if (item.file_system != &LocalFileSystem()) {
       const FileChecksum found(*item.file_system, file);
       sum = Concat(found.algorithm, "\t", Hex(found.bytes));

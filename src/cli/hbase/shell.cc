@@ -8,15 +8,14 @@
 #include <iostream>
 
 #include "base/log.h"
-#include "base/machine.h"
 #include "base/streams.h"
 #include "cli/hbase/commands.h"
 #include "cli/hbase/line_editor.h"
 #include "cli/hbase/ruby.h"
+#include "cli/hbase/text_file.h"
 #include "fs/embedded/embedded_file_system.h"
 #include "fs/local/owned_folder.h"
 #include "fs/site.h"
-#include "text/text_stream.h"
 #include "tusk/numbers.h"
 
 namespace tusk::cli::hbase {
@@ -110,12 +109,8 @@ class Session {
 };
 
 std::optional<int> RunScript(Session& session, const std::string& path) {
-  const Location file = Resolve(path);
-  const std::optional<FileStatus> status = file.file_system->Stat(file.path);
-  if (!status) throw Error::FromErrno(ENOENT, "read", path);
   std::string script;
-  Pump(*OpenText(file.file_system->Open(*status), path, "", {UsableMemory()}).stream,
-       [&script](Text bytes) { script += bytes; });
+  Pump(*OpenTextFile(path), [&script](Text bytes) { script += bytes; });
   Text rest = script;
   return session.Run([&rest](size_t /*number*/, bool /*continues*/) -> std::optional<std::string> {
     if (rest.empty()) return std::nullopt;

@@ -3,10 +3,10 @@
 #include <charconv>
 
 #include "base/strings.h"
+#include "cli/hbase/text_file.h"
 #include "text/each_line.h"
 #include "tusk/bytes.h"
 #include "tusk/error.h"
-#include "tusk/file_system.h"
 
 namespace tusk::cli::hbase {
 namespace {
@@ -43,11 +43,8 @@ std::vector<std::string> EvenSplits(Text algorithm, int64_t regions) {
 std::vector<std::string> SplitsIn(const Value& options) {
   std::vector<std::string> splits;
   if (!options["SPLITS_FILE"].is_nil()) {
-    const auto [files, path] = Resolve(options["SPLITS_FILE"].AsText());
-    const std::optional<FileStatus> file = files->Stat(path);
-    if (!file) throw Error::FromErrno(ENOENT, "read", path);
-    ForEachLine(files->Open(*file), [&splits](Text line) {
-      splits.push_back(FromStringBinary(line));
+    ForEachLine(OpenTextFile(std::string(options["SPLITS_FILE"].AsText())), [&splits](Text line) {
+      if (!Trim(line).empty()) splits.push_back(FromStringBinary(line));
       return true;
     });
   } else if (!options["SPLITS"].is_nil()) {

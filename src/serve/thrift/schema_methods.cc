@@ -42,6 +42,16 @@ void SetEnabled(Call& call) {
   call.session.store.SetEnabled(name, enables);
 }
 
+void CheckAvailable(Call& call) {
+  bool is_available = false;
+  try {
+    is_available = call.session.store.Describe(call.Take().bytes).enabled;
+  } catch (const Error& error) {
+    if (error.code() != ErrorCode::kNotFound) throw;
+  }
+  call.Return(Type::kBool).Bool(is_available);
+}
+
 void DescribeFamilies(Call& call) {
   TableSchema schema = call.session.store.Describe(call.Take().bytes);
   Reply& out = call.Return(Type::kMap).Map(Type::kBytes, Type::kStruct, schema.families.size());

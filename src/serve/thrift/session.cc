@@ -35,7 +35,8 @@ constexpr std::array kFamilies = {
     Family{"compact", [](Call& call) { call.session.store.Flush(call.Take().bytes); }},
     Family{"majorCompact", [](Call& call) { call.session.store.MajorCompact(call.Take().bytes); }},
     Family{"enableTable disableTable", SetEnabled},
-    Family{"isTableEnabled isTableAvailable", [](Call& call) {
+    Family{"isTableAvailable", CheckAvailable},
+    Family{"isTableEnabled", [](Call& call) {
       call.Return(Type::kBool).Bool(call.session.store.Describe(call.Take().bytes).enabled);
     }},
 };

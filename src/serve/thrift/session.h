@@ -81,6 +81,7 @@ void CheckAndPut(Call& call);
 void ListTables(Call& call);
 void CreateTable(Call& call);
 void SetEnabled(Call& call);
+void CheckAvailable(Call& call);
 void DescribeFamilies(Call& call);
 void DescribeRegions(Call& call);
 

@@ -87,7 +87,8 @@ void CheckAndPut(Call& call) {
   call.Take();  // There is no fourth.
   condition.value = call.Take().bytes;
   const Value& put = call.Take();
-  call.Return(Type::kBool).Bool(table.ApplyIf(condition, mutation.Put(put[2].bytes, put[3].bytes)));
+  Put(put[2].bytes, put[3].bytes, kNow, mutation);
+  call.Return(Type::kBool).Bool(table.ApplyIf(condition, mutation));
 }
 
 }  // namespace tusk::serve::thrift
