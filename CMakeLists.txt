@@ -1,13 +1,19 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(tusk VERSION 0.1.0 LANGUAGES CXX)
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "tusk needs GCC 16, and ${CMAKE_CXX_COMPILER} is "
+    "${CMAKE_CXX_COMPILER_VERSION}. See docs/install.md.")
+endif()
 
 option(TUSK_COMMAND "Build the tusk command, and not only the library" ${PROJECT_IS_TOP_LEVEL})
 option(TUSK_TESTS "Build the tests" OFF)
 set(TUSK_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
 
-set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)  # There are none, and the scan defeats ccache.
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -23,13 +29,12 @@ endif()
 add_compile_options(-Wall -Wextra -Wconversion -Wno-sign-conversion)
 if(TUSK_SANITIZE)
   add_compile_options(-fsanitize=${TUSK_SANITIZE} -fno-sanitize-recover=all -O1 -g1)
-  # GCC mistakes a source in a unity build for a header.
-  add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)
   add_link_options(-fsanitize=${TUSK_SANITIZE})
 endif()
 
 include(GNUInstallDirs)
+include(cmake/by_folder.cmake)
 include(cmake/libraries.cmake)
 # Only the headers of these are needed to build. libcurl and libarchive are loaded on first use.
 find_package(FastFloat REQUIRED)

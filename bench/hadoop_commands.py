@@ -4,6 +4,7 @@ import argparse
 import os
 import shutil
 import subprocess
+import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -27,7 +28,7 @@ class Race:
     ignored_bytes: bytes | None = b""  # When outputs are compared. With None, they are not.
 
 
-PYTHON = "/usr/bin/python3 -I"  # PYTHONUNBUFFERED would make this a race of system calls.
+PYTHON = f"{sys.executable} -I"  # PYTHONUNBUFFERED would make this a race of system calls.
 MAPPER, REDUCER = (f"{PYTHON} {BENCH}/streaming/{name}.py" for name in ("mapper", "reducer"))
 STREAM = "mapred streaming -input $IN -output $OUT"
 RACES = [
@@ -79,7 +80,7 @@ RACES = [
 def hadoop_functions(cache: Path) -> str:
     """Shell functions that run Hadoop's local runner, with a map task on each core."""
     jars = fetch_jars(BENCH.parent / "tests/hadoop/pom.xml", cache / "hadoop-tools")
-    java = f"java -Xmx4g -cp '{jars}/*' org.apache.hadoop"
+    java = f"$({BENCH.parent}/scripts/cluster java) -Xmx4g -cp '{jars}/*' org.apache.hadoop"
     cores = f"-Dmapreduce.local.map.tasks.maximum={len(os.sched_getaffinity(0))}"
     return f"""
         mapred() {{ {java}.streaming.HadoopStreaming {cores} "${{@:2}}"; }}

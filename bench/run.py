@@ -31,7 +31,8 @@ def hadoop_classpath(cache: Path) -> str:
     jars = fetch_jars(BENCH / "hadoop/pom.xml", cache / "hadoop-jars")
     classes = cache / "hadoop-classes"
     source = BENCH / "hadoop/Jobs.java"
-    subprocess.run(["javac", "-proc:none", "-cp", f"{jars}/*", "-d", classes, source], check=True)
+    javac = ["javac", "--release", "25", "-cp", f"{jars}/*"]
+    subprocess.run([*javac, "-d", classes, source], check=True)
     return f"{classes}:{jars}/*"
 
 

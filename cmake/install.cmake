@@ -9,6 +9,16 @@ include(CMakePackageConfigHelpers)
 write_basic_package_version_file(tuskConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/tusk)
+# The compiler's runtime goes with the command, since the system's may be older.
+set(runtime_folder ${CMAKE_INSTALL_LIBDIR}/tusk)
+file(RELATIVE_PATH to_runtime /${CMAKE_INSTALL_BINDIR} /${runtime_folder})
+set_target_properties(tusk PROPERTIES INSTALL_RPATH $ORIGIN/${to_runtime})
+foreach(library libstdc++.so.6 libgcc_s.so.1)
+  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=${library}
+    OUTPUT_VARIABLE path OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  file(REAL_PATH ${path} path)
+  install(FILES ${path} RENAME ${library} DESTINATION ${runtime_folder})
+endforeach()
 install(TARGETS tusk)
 install(TARGETS tusk_base tusk_text tusk_fs tusk_table tusk_mr EXPORT tuskTargets)
 install(EXPORT tuskTargets NAMESPACE tusk:: DESTINATION ${package_folder})
@@ -30,5 +40,5 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION database)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libarchive13, libcurl4, libedit2, libmicrohttpd12")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++")  # For `tusk run`.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++-16")  # For `tusk run`.
 include(CPack)

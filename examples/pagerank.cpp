@@ -33,7 +33,7 @@ struct Page {
 struct ReadLink : mr::LineMapper<Text, Message> {
   static void Map(Line line, Context& context) {
     const auto [from, to, found] = tusk::Cut(line.text, '\t');
-    if (from.empty() || to.empty() || to.find('\t') != Text::npos) {
+    if (from.empty() || to.empty() || to.contains('\t')) {
       return context.BadRecord("expected two pages with a tab between");
     }
     context.Write(from, {0, line.text.substr(from.size())});

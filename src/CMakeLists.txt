@@ -9,7 +9,7 @@ target_include_directories(tusk_base PUBLIC
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_include_directories(tusk_base SYSTEM
   PUBLIC "$<BUILD_INTERFACE:${HWY_INCLUDE_DIRS};${XXHASH_INCLUDE_DIRS}>" PRIVATE ${PROTOZERO})
-target_compile_features(tusk_base PUBLIC cxx_std_20)
+target_compile_features(tusk_base PUBLIC cxx_std_23)
 target_link_libraries(tusk_base
   PUBLIC Threads::Threads PRIVATE $<BUILD_INTERFACE:FastFloat::fast_float>)
 # Otherwise GCC copies Highway's tables to the stack at each use, and sorts six times slower.
@@ -70,6 +70,9 @@ add_library(tusk_mr STATIC
   mr/shuffle/sorter.cc)
 target_link_libraries(tusk_mr PUBLIC tusk_table PRIVATE PkgConfig::NETTLE)
 
+tusk_compile_by_folder(tusk_base tusk_text tusk_fs tusk_table tusk_mr)
+set_source_files_properties(base/simd.cc PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)  # It includes itself.
+
 add_library(tusk::tusk ALIAS tusk_mr)
 set_target_properties(tusk_mr PROPERTIES EXPORT_NAME tusk)
 if(NOT TUSK_COMMAND)
@@ -127,6 +130,7 @@ add_library(tusk_cli STATIC
   prelude.cc)
 target_compile_definitions(tusk_cli PRIVATE TUSK_VERSION="${PROJECT_VERSION}")
 target_link_libraries(tusk_cli PUBLIC tusk_jobs tusk_serve PRIVATE ${MRUBY} ${CMAKE_DL_LIBS})
+tusk_compile_by_folder(tusk_serve tusk_cli)
 
 # Makes an executable with the whole public API in it, for the jobs that it loads.
 function(tusk_add_command name)
@@ -137,16 +141,3 @@ function(tusk_add_command name)
 endfunction()
 
 tusk_add_command(tusk cli/main.cc)
-
-# Compiling a folder as one file is much quicker. scripts/lint checks that it can be done.
-if(TUSK_SANITIZE)
-  file(GLOB_RECURSE sources *.cc)
-  list(FILTER sources EXCLUDE REGEX "/simd.cc$")
-  foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME group)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-  endforeach()
-  set_target_properties(tusk_base tusk_text tusk_fs tusk_table tusk_mr PROPERTIES
-    UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-endif()

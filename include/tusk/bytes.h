@@ -19,7 +19,7 @@ template <class Number>
   requires std::is_arithmetic_v<Number>
 std::string ToBytes(Number number) {
   using Bits = detail::UnsignedOfSize<sizeof(Number)>;
-  const Bits bits = detail::SwapBytes(std::bit_cast<Bits>(number));
+  const Bits bits = std::byteswap(std::bit_cast<Bits>(number));
   if constexpr (std::is_same_v<Number, bool>) return std::string(1, number ? '\xff' : '\0');
   return {reinterpret_cast<const char*>(&bits), sizeof bits};
 }

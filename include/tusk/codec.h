@@ -88,11 +88,11 @@ struct NumberCodec {
   static Bits ToOrdered(Number number) {
     Bits bits = std::bit_cast<Bits>(number);
     bits ^= std::is_floating_point_v<Number> && (bits & kSign) != 0 ? kAll : kSign;
-    return SwapBytes<Bits>(kDescending ? bits ^ kAll : bits);
+    return std::byteswap<Bits>(kDescending ? bits ^ kAll : bits);
   }
 
   static Number FromOrdered(const char* bytes) {
-    Bits bits = SwapBytes(Load<Bits>(bytes));
+    Bits bits = std::byteswap(Load<Bits>(bytes));
     if constexpr (kDescending) bits ^= kAll;
     bits ^= std::is_floating_point_v<Number> && (bits & kSign) == 0 ? kAll : kSign;
     return std::bit_cast<Number>(bits);

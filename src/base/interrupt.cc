@@ -23,7 +23,7 @@ void Catch(int signal) { caught_signal = signal; }
 }  // namespace
 
 InterruptScope::InterruptScope() {
-  const std::lock_guard lock(scopes_mutex);
+  const std::scoped_lock lock(scopes_mutex);
   if (open_scopes++ > 0) return;
   for (size_t i = 0; i < kSignals.size(); ++i) {
     sigaction(kSignals[i], nullptr, &earlier_actions[i]);
@@ -37,7 +37,7 @@ InterruptScope::InterruptScope() {
 }
 
 InterruptScope::~InterruptScope() {
-  const std::lock_guard lock(scopes_mutex);
+  const std::scoped_lock lock(scopes_mutex);
   if (--open_scopes > 0) return;
   for (size_t i = 0; i < kSignals.size(); ++i) sigaction(kSignals[i], &earlier_actions[i], nullptr);
   if (caught_signal != 0) static_cast<void>(raise(caught_signal));

@@ -19,10 +19,10 @@ void RunWorkers(size_t count, const std::function<void(size_t worker)>& work,
       action();
       return;
     } catch (const Cancelled&) {
-      const std::lock_guard lock(mutex);
+      const std::scoped_lock lock(mutex);
       cancelled = true;
     } catch (...) {
-      const std::lock_guard lock(mutex);
+      const std::scoped_lock lock(mutex);
       if (!failure) failure = std::current_exception();
     }
     if (cancel) cancel();

@@ -189,7 +189,7 @@ void Sort(Key* keys, size_t count) {
 // The loops here are plain enough for the compiler to vectorise.
 template <class Key>
 Key KeyAt(Text slice, size_t index) {
-  return detail::SwapBytes(detail::Load<Key>(slice.data() + index * sizeof(Key)));
+  return std::byteswap(detail::Load<Key>(slice.data() + index * sizeof(Key)));
 }
 
 template <class Key, class Distance>
@@ -207,7 +207,7 @@ size_t SortByDistance(std::span<const Text> slices, Key least, bool drop_repeats
   if (drop_repeats)
     count = static_cast<size_t>(std::unique(distances, distances + count) - distances);
   for (size_t i = 0; i < count; ++i) {
-    detail::Store(out + i * sizeof(Key), detail::SwapBytes(static_cast<Key>(least + distances[i])));
+    detail::Store(out + i * sizeof(Key), std::byteswap(static_cast<Key>(least + distances[i])));
   }
   return count;
 }

@@ -25,7 +25,7 @@ constexpr Milliseconds kSlice(1000);
 }  // namespace
 
 std::string WithPort(Text address, int64_t usual_port) {
-  const bool has_port = address.find(':') != Text::npos && !address.ends_with(']');
+  const bool has_port = address.contains(':') && !address.ends_with(']');
   return has_port ? std::string(address) : Concat(address, ":", usual_port);
 }
 
@@ -194,7 +194,7 @@ bool Socket::IsReadable() const {
 }
 
 std::unique_ptr<Socket> SocketPool::Take(const std::string& address) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   while (auto entry = idle_.extract(address)) {
     if (!entry.mapped()->IsReadable()) return std::move(entry.mapped());
   }
@@ -203,7 +203,7 @@ std::unique_ptr<Socket> SocketPool::Take(const std::string& address) {
 
 void SocketPool::Give(const std::string& address, std::unique_ptr<Socket> socket) {
   constexpr size_t kMostIdle = 64;
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (idle_.size() == kMostIdle) idle_.erase(idle_.begin());
   idle_.emplace(address, std::move(socket));
 }

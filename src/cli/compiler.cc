@@ -73,7 +73,7 @@ Compiler::Compiler()
 std::vector<std::string> Compiler::Programs() const {
   std::vector<std::string> programs;
   for (const std::string& word : command_) {
-    if (word.find('/') != Text::npos) {
+    if (word.contains('/')) {
       programs.push_back(word);
       continue;
     }
@@ -107,13 +107,13 @@ Compiler::Output Compiler::Compile(const std::string& source, const std::string&
   const std::string linker_rules = JoinPath(workspace, "link.d");
   Output output = {.library = JoinPath(workspace, "job.so"), .files_read = {}};
   WritePublicHeaders(workspace);
-  Run({"-std=c++20", "-O2", "-fPIC", "-fno-semantic-interposition", "-Werror=return-type",
+  Run({"-std=c++23", "-O2", "-fPIC", "-fno-semantic-interposition", "-Werror=return-type",
        "-Wfloat-conversion", "-isystem", workspace},
       {"-MD", "-MT", "job", "-MF", compiler_rule, "-c", source, "-o", object}, source);
   // With -Bsymbolic, the job's own names are not taken over by those of tusk's libraries.
   std::vector<std::string> link = {"-Xlinker", "--dependency-file=" + linker_rules, object, "-o",
                                    output.library};
-  link.insert(link.end(), libraries_.begin(), libraries_.end());
+  link.append_range(libraries_);
   Run({"-shared", "-Wl,-Bsymbolic"}, link, source);
 
   std::set<std::string> files;
@@ -138,7 +138,7 @@ void Compiler::Run(const std::vector<std::string>& before_flags,
     status = Process(options).Wait();
   } catch (const std::system_error& error) {
     throw Error(ErrorCode::kNotFound, "run the compiler", command_.front(),
-                error.code().message() + "; install g++, or name another in CXX");
+                error.code().message() + "; install g++ 16, or name another in CXX");
   }
   CheckInterrupt();
   if (status != 0) throw Error(ErrorCode::kJobFailed, "compile", source, "see the messages above");

@@ -22,7 +22,7 @@ FileSystem& ServerAt(const Uri& uri) {
     return EmbeddedFileSystem();
   static std::mutex mutex;
   static std::map<std::string, std::unique_ptr<FileSystem>> clusters;
-  const std::lock_guard lock(mutex);
+  const std::scoped_lock lock(mutex);
   std::unique_ptr<FileSystem>& cluster = clusters[Concat(uri.scheme, ":", uri.authority)];
   if (cluster) return *cluster;
   cluster = uri.scheme == "hdfs" ? OpenHdfs(uri.authority, Site())
@@ -61,8 +61,7 @@ FolderPage FileSystem::ListPage(const std::string& folder, Text after, size_t mo
 
 std::optional<Uri> ParseUri(Text name) {
   const auto [scheme, rest, found] = Cut(name, ':');
-  if (scheme.empty() || scheme.find('/') != Text::npos || !rest.starts_with('/'))
-    return std::nullopt;
+  if (scheme.empty() || scheme.contains('/') || !rest.starts_with('/')) return std::nullopt;
   if (!rest.starts_with("//")) return Uri{.scheme = scheme, .authority = {}, .path = rest};
   const Text authority = Cut(rest.substr(2), '/').head;
   return Uri{.scheme = scheme, .authority = authority, .path = rest.substr(2 + authority.size())};
@@ -71,8 +70,7 @@ std::optional<Uri> ParseUri(Text name) {
 std::string EscapeInUrl(Text text) {
   std::string escaped;
   for (const char byte : text) {
-    const bool is_plain =
-        (byte > 0 && std::isalnum(byte) != 0) || Text("-._~/").find(byte) != Text::npos;
+    const bool is_plain = (byte > 0 && std::isalnum(byte) != 0) || Text("-._~/").contains(byte);
     escaped += is_plain ? std::string(1, byte) : Concat("%", AsciiUppercase(HexByte(byte)));
   }
   return escaped;

@@ -52,7 +52,7 @@ std::vector<std::string> ExpandBraces(Text pattern) {
     pending.pop_back();
     const std::vector<std::string> alternatives = ExpandFirstBraces(next);
     if (alternatives.empty()) finished.push_back(std::move(next));
-    pending.insert(pending.end(), alternatives.begin(), alternatives.end());
+    pending.append_range(alternatives);
     if (finished.size() + pending.size() > kMostAlternatives) {
       throw Error(ErrorCode::kLimit, "expand", pattern,
                   Concat("its braces give more than ", kMostAlternatives, " patterns"));
@@ -170,8 +170,7 @@ std::string HintAtOtherFileSystem(const Location& missing) {
                ? Concat("\nThere is a local ", Escape(path), "; `hdfs dfs -put` copies it in.")
                : "";
   }
-  if (ClusterIsConfigured() || !EmbeddedStoreExists() || missing.path.find(':') != Text::npos)
-    return {};
+  if (ClusterIsConfigured() || !EmbeddedStoreExists() || missing.path.contains(':')) return {};
   const std::string path = NormalPath(
       missing.path.starts_with('/') ? missing.path : JoinPath(HadoopHome(), missing.path));
   FileSystem& store = EmbeddedFileSystem();

@@ -47,7 +47,7 @@ class ConfigReader {
     for (const pugi::xml_node node : parent.children()) {
       const Text whole_name = node.name();
       const Text name = whole_name.substr(whole_name.find(':') + 1);
-      if (node.type() == pugi::node_doctype && Text(node.value()).find("<!ENTITY") != Text::npos)
+      if (node.type() == pugi::node_doctype && Text(node.value()).contains("<!ENTITY"))
         throw Error(ErrorCode::kUsage, "read", path,
                     "tusk does not expand entities; use xi:include");
       if (name == "configuration") ReadChildren(node, path, depth);
@@ -125,7 +125,7 @@ void ReadConfigFile(Text path, Config& config) { ConfigReader(config).Read(Local
 void ExpandVariables(Config& config) {
   const Config written = config;
   for (const auto& [name, value] : written.entries()) {
-    if (value.find("${") != Text::npos) config.Set(name, Expand(written, name, value));
+    if (value.contains("${")) config.Set(name, Expand(written, name, value));
   }
 }
 
@@ -149,14 +149,14 @@ Config ReadSiteFiles() {
 }
 
 Config WithOverrides(Config site) {
-  const std::lock_guard lock(TheOverrides().mutex);
+  const std::scoped_lock lock(TheOverrides().mutex);
   for (const auto& [name, value] : TheOverrides().config.entries()) site.Set(name, value);
   ExpandVariables(site);
   return site;
 }
 
 void OverrideSite(const Config& overrides) {
-  const std::lock_guard lock(TheOverrides().mutex);
+  const std::scoped_lock lock(TheOverrides().mutex);
   TheOverrides().config = overrides;
 }
 

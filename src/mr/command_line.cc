@@ -63,7 +63,7 @@ std::string Help(Text program, const Usage& usage, const std::vector<Option>& op
 
 void CheckChoices(const Config& config, const std::vector<Option>& options) {
   for (const Option& option : options) {
-    if (option.value_name.find('|') == Text::npos || !config.Has(option.property)) continue;
+    if (!option.value_name.contains('|') || !config.Has(option.property)) continue;
     if (!ListHas(option.value_name, '|', config.Get(option.property))) {
       throw Error(ErrorCode::kUsage, Concat(option.flag, " must be one of ", option.value_name));
     }

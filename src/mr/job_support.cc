@@ -31,13 +31,13 @@ constexpr Text kEscapedZero("\0\xff", 2);
 
 const detail::JobKernels& detail::Register(JobKernels kernels) {
   Registry& registry = TheRegistry();
-  const std::lock_guard lock(registry.mutex);
+  const std::scoped_lock lock(registry.mutex);
   return registry.jobs.emplace_back(std::move(kernels));
 }
 
 const detail::JobKernels& mr::FindKernels(Text name) {
   Registry& registry = TheRegistry();
-  const std::lock_guard lock(registry.mutex);
+  const std::scoped_lock lock(registry.mutex);
   if (std::ranges::count(registry.jobs, name, &detail::JobKernels::name) != 1) {
     throw Error(ErrorCode::kNotFound, Concat("no single job is named ", Quote(name)));
   }

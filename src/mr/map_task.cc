@@ -13,7 +13,7 @@ SplitFeed::SplitFeed(RunningJob& job, const Split& split, size_t order, bool sha
     : split(split), order(order), shared(shared), job_(job), block_size_(block_size) {}
 
 bool SplitFeed::Read(InputBlock& block, uint64_t& first_record, Sink& sink) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (shared) sink.Begin();
   first_record = records_;
   if (stopped_) return false;

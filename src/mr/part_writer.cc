@@ -50,7 +50,7 @@ void PartWriter::WriteEarly(Early& early, std::unique_lock<std::mutex>& lock) {
 }
 
 void PartWriter::Cancel() {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   cancelled_ = true;
   changed_.notify_all();
 }

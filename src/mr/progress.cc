@@ -15,7 +15,7 @@ void Progress::Show(Style style) {
 void Progress::Hide() {
   if (!thread_.joinable()) return;
   {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     hiding_ = true;
   }
   hidden_.notify_all();
@@ -24,30 +24,30 @@ void Progress::Hide() {
 
 void Progress::StartPhase(Text name, uint64_t total) {
   NotePhase(name);
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   phase_ = name;
   total_ = total;
   done_ = 0;
 }
 
 float Progress::share() {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   return total_ == 0 ? 0 : std::min(1.0F, static_cast<float>(done_) / static_cast<float>(total_));
 }
 
 int Progress::percent() {
   const float done = share();
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   return total_ == 0 || starts_.back().first != phase_ ? -1 : static_cast<int>(100 * done);
 }
 
 void Progress::NotePhase(Text name) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (starts_.back().first != name) starts_.emplace_back(name, Clock::now());
 }
 
 std::vector<std::pair<Text, std::chrono::milliseconds>> Progress::phases() {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   std::vector<std::pair<Text, std::chrono::milliseconds>> times;
   for (size_t i = 0; i < starts_.size(); ++i) {
     const Clock::time_point end = i + 1 < starts_.size() ? starts_[i + 1].second : Clock::now();

@@ -51,7 +51,7 @@ void SpoolPipes(JobPlan& plan, const InputFormat& format, std::optional<ScratchF
     }
   }
   plan.splits = std::move(splits);
-  for (uint64_t task = 0; Split & split : plan.splits) split.task = task++;
+  for (uint64_t task = 0; Split& split : plan.splits) split.task = task++;
 }
 
 std::string NewJobId() {

@@ -47,7 +47,7 @@ Text RunningJob::SideFile(Text name) const {
 }
 
 const void* RunningJob::Shared(const detail::SharedType& type, void* context) {
-  const std::lock_guard lock(shared_mutex_);
+  const std::scoped_lock lock(shared_mutex_);
   std::shared_ptr<const void>& object = shared_[type.name];
   if (!object) object = std::shared_ptr<void>(type.make(context), type.destroy);
   return object.get();
@@ -70,7 +70,7 @@ void RunningJob::BadRecord(const Origin& origin, const std::string& description,
 }
 
 void RunningJob::Report(const Tally& tally) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   tally_.Add(tally);
 }
 

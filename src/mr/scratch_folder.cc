@@ -20,7 +20,7 @@ std::set<std::string> open_folders;  // Each ends in a slash.
 }  // namespace
 
 bool IsInScratchFolder(Text path) {
-  const std::lock_guard lock(open_folders_mutex);
+  const std::scoped_lock lock(open_folders_mutex);
   return std::ranges::any_of(open_folders,
                              [path](Text folder) { return path.starts_with(folder); });
 }
@@ -59,12 +59,12 @@ struct ScratchFolder::State {
 };
 
 ScratchFolder::ScratchFolder(const Config& config) : state_(new State(Settings(config))) {
-  const std::lock_guard lock(open_folders_mutex);
+  const std::scoped_lock lock(open_folders_mutex);
   open_folders.insert(Path(""));
 }
 
 ScratchFolder::~ScratchFolder() {
-  const std::lock_guard lock(open_folders_mutex);
+  const std::scoped_lock lock(open_folders_mutex);
   open_folders.erase(Path(""));
   // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDelete): it sees std::optional destroy this twice.
   delete state_;

@@ -219,6 +219,7 @@ HttpServer::HttpServer(std::chrono::seconds idle_limit, Handler handler)
   if (daemon_ == nullptr) throw Error::FromErrno(errno, "start", "the web server");
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): the constructor has loaded the library.
 HttpServer::~HttpServer() { TheMhd().stop(daemon_); }
 
 void HttpServer::Adopt(int socket) const {

@@ -10,7 +10,7 @@ FileSystem& Store() {
 }
 
 std::string PathInStore(Text path) {
-  if (!path.starts_with('/') || path.find('\0') != Text::npos || ListHas(path, '/', ".."))
+  if (!path.starts_with('/') || path.contains('\0') || ListHas(path, '/', ".."))
     throw Error(ErrorCode::kUsage, Concat("Invalid path name ", Quote(path, 200)));
   return NormalPath(path);
 }

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "base/strings.h"
 #include "table/encoding.h"
@@ -26,7 +27,7 @@ void table::AppendCell(const Cell& cell, std::string& out) {
   AppendText(out, cell.qualifier);
   AppendVarint(out, cell.timestamp ^ kNow);  // Which makes the usual one short.
   AppendVarint(out, cell.ttl_ms);
-  AppendVarint(out, static_cast<uint8_t>(cell.kind));
+  AppendVarint(out, std::to_underlying(cell.kind));
   AppendText(out, cell.value);
 }
 

@@ -109,7 +109,7 @@ void DecodeCells(Text encoded, std::span<const Column> known, std::vector<Cell>&
 
 // HBase's order within a row: by column, then newest first, and markers before puts.
 inline bool CellBefore(const Cell& a, const Cell& b) {
-  if (const auto order = ColumnOf(a) <=> ColumnOf(b); order != 0) return order < 0;
+  if (const auto order = ColumnOf(a) <=> ColumnOf(b); std::is_neq(order)) return std::is_lt(order);
   return a.timestamp != b.timestamp ? a.timestamp > b.timestamp : a.kind > b.kind;
 }
 

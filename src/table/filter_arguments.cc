@@ -25,7 +25,7 @@ Test Matcher(Text kind, const std::string& operand) {
   Lowercase(operand, wanted);
   return [wanted, lower = std::string()](Text text) mutable {
     Lowercase(text, lower);
-    return lower.find(wanted) != Text::npos;
+    return lower.contains(wanted);
   };
 }
 

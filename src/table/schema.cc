@@ -30,10 +30,9 @@ bool IsOn(const TableAttributes& attributes, Text name) {
 void CheckName(Text name, Text kind, Text punctuation) {
   const auto is_allowed = [&](unsigned char byte) {
     return byte >= 0x80 || std::isalnum(byte) != 0 || byte == '_' ||
-           punctuation.find(static_cast<char>(byte)) != Text::npos;
+           punctuation.contains(static_cast<char>(byte));
   };
-  if (!name.empty() && std::ranges::all_of(name, is_allowed) &&
-      punctuation.find(name.front()) == Text::npos)
+  if (!name.empty() && std::ranges::all_of(name, is_allowed) && !punctuation.contains(name.front()))
     return;
   Refuse(Concat("Illegal ", kind, " name ", Quote(name),
                 ": it must be made of letters, digits and _",

@@ -43,7 +43,7 @@ Dialect DialectOfFile(Text path, std::optional<char> separator) {
 
 char ParseSeparator(Text text) {
   if (text == "tab" || text == "\\t") return '\t';
-  if (text.size() == 1 && Text("\"\r\n.+-").find(text.front()) == Text::npos &&
+  if (text.size() == 1 && !Text("\"\r\n.+-").contains(text.front()) &&
       std::isalnum(text.front() & 0x7f) == 0)
     return text.front();
   throw Error(ErrorCode::kUsage,
@@ -101,7 +101,7 @@ bool MayGroupThousands(Text number) {
 
 bool NeedsApostrophe(Text text) {
   text.remove_prefix(std::min(text.find_first_not_of('\''), text.size()));
-  return !text.empty() && Text("=+-@\t\r").find(text.front()) != Text::npos &&
+  return !text.empty() && Text("=+-@\t\r").contains(text.front()) &&
          (Trim(text) != text || text.find_first_of("iI") != Text::npos || !ParseDouble(text));
 }
 

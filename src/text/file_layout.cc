@@ -58,7 +58,7 @@ Sample TakeSample(const Dialect& dialect, bool at_end, InputBlock& head) {
 
 bool HasDecimalPoint(const SampleRow& row) {
   return std::ranges::any_of(row.fields, [](const std::string& field) {
-    return field.find('.') != Text::npos && ParseDouble(field) && !MayGroupThousands(field);
+    return field.contains('.') && ParseDouble(field) && !MayGroupThousands(field);
   });
 }
 
@@ -259,7 +259,7 @@ class LayoutFinder {
 
   void PlaceAll(const SampleRow* header, std::span<const SampleRow> data) {
     dialect_.places.resize(names_.size());
-    std::iota(dialect_.places.begin(), dialect_.places.end(), 0);
+    std::ranges::iota(dialect_.places, 0);
     if (header != nullptr)
       HasEveryName(*header) ? PlaceByName(*header) : CheckNamesAreInPlace(*header);
     // Rows may end in separators, as long as they all do.

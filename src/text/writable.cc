@@ -41,7 +41,7 @@ std::string PrintAsJava(Float value) {
                     is_plain ? std::chars_format::fixed : std::chars_format::scientific)
           .ptr;
   const Halves parts = Cut({text.data(), end}, 'e');
-  return Concat(parts.head, parts.head.find('.') == Text::npos ? ".0" : "",
+  return Concat(parts.head, parts.head.contains('.') ? "" : ".0",
                 is_plain ? "" : Concat("E", ParseInt(parts.tail).value()));
 }
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from conftest import BUILD, ROOT, Tusk, needs_cluster, write
 
-PROJECT = """cmake_minimum_required(VERSION 3.25)
+PROJECT = """cmake_minimum_required(VERSION 4.4)
 project(mine CXX)
 {}
 add_executable(count word_count.cpp)
@@ -39,6 +39,11 @@ def test_the_command_compiles_and_runs_a_job(tusk, prefix):
     assert (
         Tusk(prefix / "bin/tusk", tusk.environment)("run", job, "-", "-", stdin=b"a") == b"a\t1\n"
     )
+
+
+def test_the_command_brings_its_own_runtime(prefix):
+    loaded = subprocess.check_output(["ldd", prefix / "bin/tusk"], text=True)
+    assert f"libstdc++.so.6 => {prefix}/" in loaded
 
 
 def test_find_package(tusk, prefix):

@@ -27,7 +27,7 @@ Text script;
 std::vector<Descriptor> far_ends;
 
 int ConnectToScript(int socket) {
-  const std::lock_guard lock(script_mutex);
+  const std::scoped_lock lock(script_mutex);
   std::array<int, 2> ends{};
   if (script.empty() || socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends.data()) != 0) {
     errno = ECONNREFUSED;

@@ -1,5 +1,7 @@
 #include "base/simd.h"
 
+#include <bit>
+
 #include "support/helpers.h"
 #include "tusk/detail/bits.h"
 
@@ -40,7 +42,7 @@ TEST(Simd, EveryTargetSorts) {
       for (uint64_t& key : keys) {
         key = base + (random.Bits() >> shift);
         encoded.resize(encoded.size() + 8);
-        detail::Store(encoded.data() + encoded.size() - 8, detail::SwapBytes(key));
+        detail::Store(encoded.data() + encoded.size() - 8, std::byteswap(key));
       }
       std::vector<uint64_t> expected = keys;
       std::ranges::sort(expected);
@@ -52,7 +54,7 @@ TEST(Simd, EveryTargetSorts) {
       std::vector<uint64_t> scratch(keys.size());
       keys.resize(simd.sort_encoded64(slices, /*drop_repeats=*/true, scratch.data(),
                                       reinterpret_cast<char*>(keys.data())));
-      for (uint64_t& key : keys) key = detail::SwapBytes(key);
+      for (uint64_t& key : keys) key = std::byteswap(key);
       expected.erase(std::ranges::unique(expected).begin(), expected.end());
       ASSERT_EQ(keys, expected) << simd.name;
     }

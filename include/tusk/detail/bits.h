@@ -27,16 +27,8 @@ void Store(char* to, const T& value) {
 }
 
 template <class Unsigned>
-constexpr Unsigned SwapBytes(Unsigned value) {
-  if constexpr (sizeof value == 8) return __builtin_bswap64(value);
-  if constexpr (sizeof value == 4) return __builtin_bswap32(value);
-  if constexpr (sizeof value == 2) return __builtin_bswap16(value);
-  return value;
-}
-
-template <class Unsigned>
 Unsigned LoadBigEndian(const char* from) {
-  return SwapBytes(Load<Unsigned>(from));
+  return std::byteswap(Load<Unsigned>(from));
 }
 
 // Has the top bit of each byte of `word` that is `byte`, and no other bits.

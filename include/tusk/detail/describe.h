@@ -239,8 +239,8 @@ inline const JobKernels* const kRegisteredAtLoad = &KernelsOf<Job>();
 template <class Job>
 const JobKernels& KernelsOf() {
   static_cast<void>(&kRegisteredAtLoad<Job>);
-  static const JobKernels& kernels = Register(Describe<Job>());
-  return kernels;
+  static const JobKernels* const kernels = &Register(Describe<Job>());
+  return *kernels;
 }
 
 template <class Mapper, class... Each>

@@ -28,7 +28,7 @@ template <class T>
       end = WriteUnsigned(begin, item);
     }
     out.Advance(static_cast<size_t>(end - begin));
-  } else if constexpr (requires { std::tuple_size<T>::value; }) {
+  } else if constexpr (requires { sizeof(std::tuple_size<T>); }) {
     std::apply(
         [&](const auto& first, const auto&... rest) {
           Print(first, separator, out);

@@ -12,14 +12,13 @@ constexpr unsigned kSticky = 01000;
 // One clause of a symbolic mode, such as go-w. Returns nothing if it is malformed.
 std::optional<unsigned> ApplyClause(Text clause, unsigned mode, bool allows_execute) {
   const size_t sign = clause.find_first_not_of("ugoa");
-  if (sign == Text::npos || sign + 1 == clause.size() ||
-      Text("+-=").find(clause[sign]) == Text::npos)
+  if (sign == Text::npos || sign + 1 == clause.size() || !Text("+-=").contains(clause[sign]))
     return std::nullopt;
   const Text who = clause.substr(0, sign);
   const Text what = clause.substr(sign + 1);
   if (what.find_first_not_of("rwxXt") != Text::npos) return std::nullopt;
   const auto bits_if = [](Text letters, char letter, unsigned bits) {
-    return letters.find(letter) == Text::npos ? 0 : bits;
+    return letters.contains(letter) ? bits : 0;
   };
   const unsigned classes = who.empty() ? 0777
                                        : bits_if(who, 'u', 0700) | bits_if(who, 'g', 070) |
@@ -51,7 +50,7 @@ uint16_t ApplyMode(Text text, const FileStatus& file) {
 
 bool IsName(Text name) {
   return std::ranges::all_of(name, [](unsigned char byte) {
-    return std::isalnum(byte) != 0 || Text("-_./@").find(static_cast<char>(byte)) != Text::npos;
+    return std::isalnum(byte) != 0 || Text("-_./@").contains(static_cast<char>(byte));
   });
 }
 

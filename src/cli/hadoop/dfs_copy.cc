@@ -103,11 +103,11 @@ void Preserve(const Shell& shell, const FileStatus& source, const Item& target) 
   if (!shell.Has("p")) return;
   const std::string kinds = shell.Value("p").empty() ? "top" : shell.Value("p");
   StatusChange change;
-  if (kinds.find('t') != Text::npos)
+  if (kinds.contains('t'))
     change = {.modified_ns = source.modified_ns, .accessed_ns = source.accessed_ns};
   if (kinds.find_first_of("pa") != Text::npos) change.mode = source.attributes.mode;
   target.file_system->Change(target.path, change);
-  if (kinds.find('o') == Text::npos) return;
+  if (!kinds.contains('o')) return;
   target.file_system->Change(target.path,
                              {.owner = source.attributes.owner, .group = source.attributes.group});
 }

@@ -179,7 +179,7 @@ void Ls(Shell& shell) {
 }
 
 void Stat(Shell& shell) {
-  const bool has_format = shell.arguments[0].find('%') != Text::npos;
+  const bool has_format = shell.arguments[0].contains('%');
   const Text format = has_format ? Text(shell.arguments[0]) : "%y";
   const Arguments paths = shell.arguments.subspan(has_format ? 1 : 0);
   if (paths.empty()) throw Error(ErrorCode::kUsage, "Not enough arguments: expected 1 but got 0");

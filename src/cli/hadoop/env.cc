@@ -105,7 +105,7 @@ int PrintExports(const std::vector<std::string>& words) {
     prefix = JoinPath(TuskHome(), "hadoop");
   }
   prefix = NormalPath(std::filesystem::absolute(prefix).native());
-  if (prefix.find(':') != Text::npos)
+  if (prefix.contains(':'))
     throw Error(ErrorCode::kUsage, "a folder on PATH cannot have a colon in its name");
   LayOut(prefix);
 

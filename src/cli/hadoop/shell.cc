@@ -108,7 +108,7 @@ Item Shell::Locate(Text typed) const {
 Item Shell::LocateLocal(Text typed) {
   Item item = Place(typed, "file:///");
   // After a link, .. is not what the names alone suggest.
-  if (!ParseUri(typed) && typed.find("..") != Text::npos) {
+  if (!ParseUri(typed) && typed.contains("..")) {
     item.path =
         NormalPath(std::filesystem::weakly_canonical(std::filesystem::absolute(typed)).native());
   }
@@ -121,7 +121,7 @@ Location Shell::AbsolutePattern(Text pattern) const {
   // The working folder's own name is no pattern.
   std::string folder;
   for (const char byte : Locate(".").path) {
-    folder += Concat(Text("*?[]{}\\").find(byte) == Text::npos ? "" : "\\", byte);
+    folder += Concat(Text("*?[]{}\\").contains(byte) ? "\\" : "", byte);
   }
   return {glob.file_system, NormalPath(JoinPath(folder, glob.shown))};
 }
@@ -151,7 +151,7 @@ std::vector<Item> Shell::ExpandAll(Arguments patterns) {
     Attempt([&] {
       const std::vector<Item> matches = Expand(pattern);
       if (matches.empty()) Item{.shown = pattern, .path = {}, .status = {}}.Fail(kNoSuchFile);
-      items.insert(items.end(), matches.begin(), matches.end());
+      items.append_range(matches);
     });
   }
   return items;

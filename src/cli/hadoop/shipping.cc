@@ -63,7 +63,7 @@ class Shipper {
 
  private:
   void Add(const Item& source, const std::string& name, bool is_archive) {
-    if (name.empty() || name == "." || name == ".." || name.find('/') != Text::npos) {
+    if (name.empty() || name == "." || name == ".." || name.contains('/')) {
       throw Error(ErrorCode::kUsage, "ship", source.shown,
                   Concat(Quote(name), " is no plain name for it"));
     }

@@ -25,9 +25,9 @@ std::vector<std::string> Matching(const Value& pattern, std::vector<std::string>
     size_t from = 0;
     return regex.Find(name, from);
   };
-  const bool has_namespace = pattern.text.find(':') != Text::npos;
+  const bool has_namespace = pattern.text.contains(':');
   std::erase_if(names, [&](const std::string& name) {
-    const bool may_be_qualified = has_namespace && name.find(':') == Text::npos;
+    const bool may_be_qualified = has_namespace && !name.contains(':');
     return !matches(name) && (!may_be_qualified || !matches("default:" + name));
   });
   return names;

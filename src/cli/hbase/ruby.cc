@@ -66,7 +66,7 @@ bool IsUnfinished(const mrb_parser_state& parser) {
   return std::ranges::any_of(
       std::initializer_list<Text>{"unexpected $end", "unexpected end of file", "meets end of file",
                                   "before EOF"},
-      [message](Text sign) { return message.find(sign) != Text::npos; });
+      [message](Text sign) { return message.contains(sign); });
 }
 
 }  // namespace

@@ -46,8 +46,7 @@ int RunRowCounter(Arguments arguments) {
       if (name == "--starttime" || name == "--endtime") {
         config.Set(Concat("hbase.mapreduce.scan.timerange.", name == "--endtime" ? "end" : "start"),
                    value);
-      } else if (name == "--range" && value.find(';') == Text::npos &&
-                 value.find(',') != Text::npos) {
+      } else if (name == "--range" && !value.contains(';') && value.contains(',')) {
         config.Set(mr::property::kScanStart, Cut(value, ',').head)
             .Set(mr::property::kScanStop, Cut(value, ',').tail);
       } else if (word.starts_with('-')) {

@@ -19,7 +19,7 @@ struct Extras {
 Value Remove(Call& call, bool all_versions) {
   const int64_t timestamp = Extras(call, 3, "").timestamp;
   const std::string column = ColumnName(call[2]);
-  const bool is_family = column.find(':') == Text::npos;
+  const bool is_family = !column.contains(':');
   const auto mutation_of = [&](Text row) {
     Mutation mutation(row);
     if (all_versions)

@@ -13,7 +13,7 @@ ServerError::ServerError(Text java_class, Text message)
       java_class_(java_class.substr(java_class.rfind('.') + 1)) {}
 
 Error ServerError::About(Text operation, Text path) const {
-  const auto says = [this](Text words) { return cause().find(words) != Text::npos; };
+  const auto says = [this](Text words) { return cause().contains(words); };
   const auto refuse = [&](Text what) {
     return Error(ErrorCode::kUnsupported, operation, path, what);
   };

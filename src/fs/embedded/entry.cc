@@ -160,7 +160,7 @@ FolderPage Entry::List(Text after, size_t most) const {
 
 void Entry::SetAttributes(FileType type, const Attributes& attributes) const {
   if (attributes == DefaultAttributes(type, *default_owner_)) return ForgetAttributes();
-  if (Concat(attributes.owner, attributes.group).find('\n') != Text::npos) {
+  if (Concat(attributes.owner, attributes.group).contains('\n')) {
     throw Error(ErrorCode::kUsage, "an owner or a group cannot have a line break in its name");
   }
   if (mkdirat(folder_.number(), kAttributesFolder, 0777) == 0) {

@@ -159,7 +159,7 @@ Attributes Store::NewAttributes(const Entry& entry, FileType type) const {
 }
 
 std::string Store::TemporaryPath() {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (!workspace_) {
     OwnedFolder::RemoveAbandoned(folder_, kWorkspacePrefix);
     workspace_.emplace(folder_, kWorkspacePrefix, 0700);

@@ -3,6 +3,7 @@
 #include <isa-l/crc.h>
 
 #include <algorithm>
+#include <bit>
 
 #include "base/strings.h"
 
@@ -27,7 +28,7 @@ std::string Checksums(uint64_t type, size_t chunk_size, Text data) {
   if (type == kNoChecksum) return {};
   std::string sums((data.size() + chunk_size - 1) / chunk_size * kChecksumSize, '\0');
   for (size_t at = 0, to = 0; at < data.size(); at += chunk_size, to += kChecksumSize)
-    detail::Store(sums.data() + to, detail::SwapBytes(Checksum(type, data.substr(at, chunk_size))));
+    detail::Store(sums.data() + to, std::byteswap(Checksum(type, data.substr(at, chunk_size))));
   return sums;
 }
 
@@ -92,7 +93,7 @@ std::string DataNodes::AddressOf(const Replica& replica, uint64_t port) const {
 
 bool DataNodes::IsSuspect(const Replica& replica) {
   constexpr std::chrono::minutes kMemory(10);
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   const auto found = failed_at_.find(AddressOf(replica));
   return found != failed_at_.end() && std::chrono::steady_clock::now() - found->second < kMemory;
 }
@@ -135,7 +136,7 @@ void DataNodes::Read(const LocatedBlock& block, const Replica& replica, uint64_t
   try {
     read_from(Connect(replica, 0));
   } catch (const ConnectionError&) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     failed_at_[address] = std::chrono::steady_clock::now();
     throw;
   }

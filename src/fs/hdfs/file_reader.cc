@@ -57,7 +57,7 @@ uint64_t FileReader::VisibleSize(const LocatedBlock& block) {
 }
 
 LocatedBlock FileReader::BlockAt(uint64_t offset, bool asks_again) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   const auto find = [&]() -> const LocatedBlock* {
     const auto after = blocks_.upper_bound(offset);
     const LocatedBlock* const block =
@@ -112,7 +112,7 @@ std::optional<std::string> FileReader::TryReplicas(const LocatedBlock& block, ui
       faults += Concat("\n  ", error.what());
       continue;
     } catch (const ChecksumError&) {
-      const std::lock_guard lock(mutex_);
+      const std::scoped_lock lock(mutex_);
       if (!corrupt_.emplace(block.block.id, address).second) continue;
       Log(Concat("The replica of ", block.block.Name(), " of ", Escape(name_), " at ",
                  Escape(address), " is corrupt.\n"));

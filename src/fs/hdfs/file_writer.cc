@@ -48,7 +48,7 @@ class FileWriter final : public OutputStream {
 
  private:
   void Step(const std::function<void()>& action) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     if (has_ended_)
       throw Error(ErrorCode::kIo, "write", name_, "it has been closed, or has failed");
     has_ended_ = true;

@@ -5,7 +5,7 @@ namespace tusk::hdfs {
 Keeper::~Keeper() {
   if (!thread_.joinable()) return;
   {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     stops_ = true;
   }
   stopped_.notify_all();
@@ -13,13 +13,13 @@ Keeper::~Keeper() {
 }
 
 Keeper::Entry Keeper::Add(std::function<void()> tend) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (!thread_.joinable()) thread_ = std::thread([this] { Run(); });
   return files_.insert(files_.end(), std::move(tend));
 }
 
 void Keeper::Remove(Entry entry) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   files_.erase(entry);
 }
 

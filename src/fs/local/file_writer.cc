@@ -68,7 +68,7 @@ class FileWriter final : public OutputStream {
   void StopWriting() {
     if (!thread_.joinable()) return;
     {
-      const std::lock_guard lock(mutex_);
+      const std::scoped_lock lock(mutex_);
       stopping_ = true;
     }
     changed_.notify_all();

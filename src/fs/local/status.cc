@@ -52,7 +52,7 @@ template <class Entry, class Id>
 std::string CachedName(Id id, Entry* (*look_up)(Id), char* Entry::* field) {
   static std::mutex mutex;
   static std::map<Id, std::string> names;
-  const std::lock_guard lock(mutex);
+  const std::scoped_lock lock(mutex);
   std::string& name = names[id];
   if (name.empty()) {
     const Entry* const entry = look_up(id);

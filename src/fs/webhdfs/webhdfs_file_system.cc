@@ -232,12 +232,12 @@ class WebHdfs final : public ClusterFileSystem {
 
   // It goes back to the pool, with its connections, when it is released.
   std::shared_ptr<HttpClient> TakeClient() {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     if (idle_.empty()) idle_.push_back(std::make_unique<HttpClient>(limits_, is_secure_));
     HttpClient* const client = idle_.back().release();
     idle_.pop_back();
     return {client, [this](HttpClient* released) {
-              const std::lock_guard again(mutex_);
+              const std::scoped_lock again(mutex_);
               idle_.emplace_back(released);
             }};
   }

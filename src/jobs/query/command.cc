@@ -29,7 +29,7 @@ void SortOutOperands(mr::Arguments& arguments) {
     sides += start.front();
     arguments.inputs.push_back(operand.substr(2));
   }
-  if (sides.find('R') == Text::npos) throw Error(ErrorCode::kUsage, "give an input, as R=IN");
+  if (!sides.contains('R')) throw Error(ErrorCode::kUsage, "give an input, as R=IN");
   if (std::ranges::count(arguments.inputs, mr::kStandardStream) > 1)
     throw Error(ErrorCode::kUsage, "standard input can be read only once");
   mr::SetList(arguments.config, kClausesProperty, clauses);

@@ -9,7 +9,7 @@ constexpr char kFirstLetter = 'a';
 void PrintField(Text field, mr::TextBuilder& out) {
   constexpr Text kSpecial = "\t\n\r\"\\";
   constexpr Text kLetters = "tnr\"\\";
-  const bool looks_quoted = field.starts_with('"') && field.find('\\') != Text::npos;
+  const bool looks_quoted = field.starts_with('"') && field.contains('\\');
   if (!looks_quoted && field.find_first_of("\t\n\r") == Text::npos) return out.Append(field);
   out.Append('"');
   for (const char byte : field) {
@@ -35,7 +35,7 @@ void PackEscaping(const Text* cells, std::span<const size_t> columns, mr::TextBu
 }
 
 Text Unescape(Text field, std::string& storage) {
-  if (field.find(kEscape) == Text::npos) return field;
+  if (!field.contains(kEscape)) return field;
   storage.clear();
   for (size_t at = 0; at < field.size(); ++at) {
     storage += field[at] == kEscape ? static_cast<char>(field[++at] - kFirstLetter) : field[at];

@@ -22,7 +22,7 @@ std::string FirstLine(const fs::path& path) {
   std::error_code unreadable;
   if (!fs::is_regular_file(path, unreadable)) return {};
   head.resize(std::ifstream(path).read(head.data(), std::ssize(head)).gcount());
-  return head.find('\0') == Text::npos ? std::string(Cut(head, '\n').head) : "";
+  return head.contains('\0') ? "" : std::string(Cut(head, '\n').head);
 }
 
 std::string SavedWithCrlf(Text name) {
@@ -46,7 +46,7 @@ std::optional<std::string> FaultOfScript(const TaskFolder& folder, const std::st
         " does not start with a #! line, so sh ran it; add one, such as #!/usr/bin/env python3");
   }
   for (const Text part : SplitList(Text(line).substr(2), ' ')) {
-    if (part.starts_with('-') || part.find('=') != Text::npos) continue;
+    if (part.starts_with('-') || part.contains('=')) continue;
     if (!folder.FindProgram(std::string(part))) {
       return Concat(Quote(word), " needs the interpreter ", Quote(part),
                     ", which is not installed; install it, or change the #! line");
@@ -76,10 +76,9 @@ std::optional<std::string> NotShipped(const Config& config, const TaskFolder& fo
 // The words of a line that speaks of something missing, as a file's name or a Python module's.
 std::vector<std::string> NamesOfMissing(std::string line) {
   const std::string lower = AsciiLowercase(line);
-  const auto says = [&lower](Text phrase) { return lower.find(phrase) != Text::npos; };
+  const auto says = [&lower](Text phrase) { return lower.contains(phrase); };
   if (!says("no such file") && !says("no module") && !says("not found") && !says("open")) return {};
-  std::ranges::replace_if(
-      line, [](char byte) { return Text("'\"`:,()").find(byte) != Text::npos; }, ' ');
+  std::ranges::replace_if(line, [](char byte) { return Text("'\"`:,()").contains(byte); }, ' ');
   std::vector<std::string> names;
   for (const Text word : SplitList(line, ' '))
     names.push_back(Concat(word, says("no module") ? ".py" : ""));
@@ -89,7 +88,7 @@ std::vector<std::string> NamesOfMissing(std::string line) {
 bool LooksLikeJavaClass(Text word) {
   const size_t dot = word.rfind('.');
   return dot != Text::npos && dot + 2 < word.size() && std::isupper(word[dot + 1] & 0x7f) != 0 &&
-         word.find('/') == Text::npos;
+         !word.contains('/');
 }
 
 }  // namespace

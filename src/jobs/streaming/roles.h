@@ -62,7 +62,7 @@ class LineCutter {
  public:
   LineCutter(const Config& config, Stage stage);
 
-  bool IsSeparatorIn(Text lines) const { return lines.find(separator_) != Text::npos; }
+  bool IsSeparatorIn(Text lines) const { return lines.contains(separator_); }
 
   // With too few separators, all of the line is the key.
   Halves Cut(Text line, bool may_have_separator) const {

@@ -156,7 +156,7 @@ std::optional<std::string> TaskFolder::FindProgram(const std::string& word) cons
     }
     return here;
   }
-  if (word.find('/') != Text::npos) return std::nullopt;
+  if (word.contains('/')) return std::nullopt;
   const std::vector<std::string> found = FindOnPath(word, search_path_);
   return found.empty() ? std::nullopt : std::optional(fs::absolute(found.front()));
 }

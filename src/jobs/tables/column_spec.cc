@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <set>
 #include <utility>
 
@@ -53,8 +54,8 @@ ColumnSpec ParseColumn(Text item) {
 template <class Number>
 bool Store(std::optional<Number> number, char* to) {
   if (number)
-    detail::Store(
-        to, detail::SwapBytes(std::bit_cast<detail::UnsignedOfSize<sizeof(Number)>>(*number)));
+    detail::Store(to,
+                  std::byteswap(std::bit_cast<detail::UnsignedOfSize<sizeof(Number)>>(*number)));
   return number.has_value();
 }
 
@@ -144,8 +145,8 @@ std::string ColumnPicker::DescribeMisfit(size_t index, Text value) const {
                 " has ", SizeOf(column.type));
 }
 
-Text NameOf(ValueType type) { return kTypes[static_cast<size_t>(type)].name; }
-size_t SizeOf(ValueType type) { return kTypes[static_cast<size_t>(type)].size; }
+Text NameOf(ValueType type) { return kTypes[std::to_underlying(type)].name; }
+size_t SizeOf(ValueType type) { return kTypes[std::to_underlying(type)].size; }
 
 bool EncodeValue(Text text, ValueType type, bool decimal_comma, char* to) {
   if (type == ValueType::kInt) return StoreInteger<int32_t>(text, to);
@@ -159,7 +160,7 @@ bool EncodeValue(Text text, ValueType type, bool decimal_comma, char* to) {
   }
   if (decimal_comma) {
     // A point may be between thousands.
-    if (text.find('.') != Text::npos) return false;
+    if (text.contains('.')) return false;
     std::ranges::replace(copy.assign(text), ',', '.');
     text = copy;
   }

@@ -158,7 +158,7 @@ class DelimitedInput final : public FileInput {
   }
 
   const FileLayout& LayoutOf(const Split& split) const {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     const std::pair key(split.version, split.mapper);
     if (!layouts_.contains(key)) layouts_.emplace(key, Peek(split));
     return layouts_.at(key);

@@ -18,7 +18,7 @@ constexpr uint64_t kLocalBlockSize = uint64_t{32} << 20;  // As in Hadoop.
 // Hadoop numbers the largest split first.
 void NumberTasks(std::vector<Split>& splits, Rules rules) {
   std::vector<size_t> order(splits.size());
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   if (rules != Rules::kTusk) {
     std::ranges::stable_sort(order, std::greater(),
                              [&](size_t i) { return splits[i].task_length; });

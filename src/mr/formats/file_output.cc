@@ -106,7 +106,7 @@ class FolderOutput final : public EncodedOutput {
         overwrite_(config.GetBool(property::kOverwrite, false)),
         marks_success_(config.GetBool(property::kMarksSuccess, true)),
         is_lazy_(encoding().discards() || config.GetBool(property::kLazyOutput, false)) {
-    if (prefix_.find('/') != Text::npos) {
+    if (prefix_.contains('/')) {
       throw Error(ErrorCode::kUsage, Concat(property::kPartPrefix, " cannot hold a slash"));
     }
   }

@@ -25,7 +25,7 @@ class TableRecordReader final : public RecordReader {
  public:
   TableRecordReader(TableReader& table, const Scan& scan, bool as_lines)
       : scanner_(table.Read(scan)), as_lines_(as_lines) {
-    const auto is_column = [](Text name) { return name.find(':') != Text::npos; };
+    const auto is_column = [](Text name) { return name.contains(':'); };
     if (std::ranges::all_of(scan.columns, is_column)) columns_ = scan.columns;
   }
 
@@ -38,7 +38,7 @@ class TableRecordReader final : public RecordReader {
       RowBatch& batch =
           used < held.batches.size() ? held.batches[used] : held.batches.emplace_back();
       if (!scanner_->Next(batch)) break;
-      held.rows.insert(held.rows.end(), batch.rows.begin(), batch.rows.end());
+      held.rows.append_range(batch.rows);
       weight += batch.cells.size() * (sizeof(Cell) + batch.cells.front().value.size());
     }
     held.batches.resize(used);
@@ -99,7 +99,7 @@ class MixedInput final : public InputFormat {
       std::ranges::move(is_table(input) ? SplitTable(input) : files_->Splits({input}),
                         std::back_inserter(splits));
     }
-    for (uint64_t task = 0; Split & split : splits) split.task = task++;
+    for (uint64_t task = 0; Split& split : splits) split.task = task++;
     return splits;
   }
 
@@ -175,7 +175,7 @@ class MixedInput final : public InputFormat {
 
   // All of this process's tasks read one state of a table.
   TableReader& Frozen(const std::string& source) const {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     std::unique_ptr<TableReader>& table = tables_[source];
     if (!table)
       table = DefaultTableStore().Open(Text(source).substr(kTablePrefix.size()))->Freeze();

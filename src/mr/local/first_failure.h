@@ -23,7 +23,7 @@ class FirstFailure {
     } catch (const Cancelled&) {
       cancelled_ = true;
     } catch (...) {
-      const std::lock_guard lock(mutex_);
+      const std::scoped_lock lock(mutex_);
       if (failure_ && place_ <= place) return;
       failure_ = std::current_exception();
       place_ = place;
@@ -32,7 +32,7 @@ class FirstFailure {
 
   // Whether work at `place` can no longer matter.
   bool Precedes(const Place& place) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     return failure_ && place_ < place;
   }
 

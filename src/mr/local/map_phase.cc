@@ -90,7 +90,7 @@ class MapPhase {
 
   // Also begins the collector's stretch, so that stretches are in input order.
   std::optional<Claim> ClaimWork(Collector& collector) {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     Claim claim;
     if (next_piece_ == pieces_.size()) {
       const auto open = std::ranges::find_if(streams_, [](Stream& s) { return !s.feed.stopped(); });
@@ -123,7 +123,7 @@ class MapPhase {
       while (const std::optional<Claim> claim = ClaimWork(collector)) {
         if (claim->stream != nullptr) {
           map(claim->stream->feed);
-          const std::lock_guard lock(mutex_);
+          const std::scoped_lock lock(mutex_);
           if (--claim->stream->workers == 0) shuffle_.CloseLane(claim->stream->lane);
         } else {
           for (const auto& [split, order] : claim->piece->parts) {

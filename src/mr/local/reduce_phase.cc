@@ -97,7 +97,7 @@ class SortAhead {
   }
 
   void Cancel() {
-    const std::lock_guard lock(mutex_);
+    const std::scoped_lock lock(mutex_);
     cancelled_ = true;
     changed_.notify_all();
   }

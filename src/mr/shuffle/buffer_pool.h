@@ -16,7 +16,7 @@ class BufferPool {
   std::shared_ptr<detail::Buffer> Take(size_t size) {
     detail::Buffer buffer;
     {
-      const std::lock_guard lock(spares_->mutex);
+      const std::scoped_lock lock(spares_->mutex);
       if (!spares_->buffers.empty()) {
         buffer = std::move(spares_->buffers.back());
         spares_->buffers.pop_back();
@@ -44,7 +44,7 @@ class BufferPool {
     void operator()(detail::Buffer* released) const {
       const std::unique_ptr<detail::Buffer> buffer(released);
       if (const std::shared_ptr<Spares> spares = pool.lock()) {
-        const std::lock_guard lock(spares->mutex);
+        const std::scoped_lock lock(spares->mutex);
         spares->lent -= buffer->capacity();
         spares->buffers.push_back(std::move(*buffer));
       }

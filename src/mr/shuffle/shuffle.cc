@@ -24,19 +24,19 @@ Shuffle::Shuffle(const JobKernels& kernels, const Settings& settings, uint64_t i
       budget_(settings.memory, settings.threads, input_size, kernels.fold != nullptr, readers) {}
 
 Shuffle::Lane Shuffle::OpenLane(std::optional<Lane> before) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   return slots_.emplace(before.value_or(slots_.end()));
 }
 
 void Shuffle::CloseLane(Lane lane) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   slots_.erase(lane);
 }
 
 Shuffle::Space Shuffle::Allocate(size_t size) {
   // Runs start on their own cache lines, and none reads its padding while another writes there.
   size = (size + 2 * detail::kPadding - 1) / detail::kPadding * detail::kPadding;
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (!slab_ || slab_used_ + size > slab_->capacity()) {
     // Slabs start small, for small jobs.
     slab_ = slabs_.Take(
@@ -116,7 +116,7 @@ bool Shuffle::SpillSome(std::unique_lock<std::mutex>& lock) {
 
 // One file for each thread, since writers to one file take turns.
 ScratchFile& Shuffle::NextScratchFile() {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   if (files_.size() < settings_.threads) {
     files_.push_back(std::make_unique<ScratchFile>(settings_.scratch));
   }

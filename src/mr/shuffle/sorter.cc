@@ -11,7 +11,6 @@ namespace {
 
 using detail::kVariable;
 using detail::Load;
-using detail::SwapBytes;
 
 // In the order, marks a record whose key equals the one before it.
 constexpr uint32_t kRepeat = uint32_t{1} << 31;
@@ -132,8 +131,8 @@ void Sorter::FindOrder(const Records& records) {
       const Text key = key_at(order[i]);
       const size_t left = std::min(key.size() - depth, step + 1);
       const uint64_t wanted = ~(~uint64_t{0} >> 8 * std::min(left, step));
-      entries[i] =
-          (SwapBytes(Load<uint64_t>(key.data() + depth)) & wanted) | left << index_bits | order[i];
+      entries[i] = (std::byteswap(Load<uint64_t>(key.data() + depth)) & wanted) |
+                   left << index_bits | order[i];
     }
     SortEntries(entries + tie.begin, tie.end - tie.begin);
 

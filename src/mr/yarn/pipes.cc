@@ -101,7 +101,7 @@ bool PipesConnection::ReceiveValue(std::string& value) {
 }
 
 void PipesConnection::Send(Text first, Text second) {
-  const std::lock_guard lock(sending_);
+  const std::scoped_lock lock(sending_);
   socket_.Write(first, second);
 }
 

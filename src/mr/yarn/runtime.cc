@@ -24,7 +24,7 @@ using Files =
 int AddLoaded(dl_phdr_info* object, size_t /*size*/, void* data) {
   const Text path = object->dlpi_name;
   const bool is_loader = object->dlpi_addr == getauxval(AT_BASE);
-  if (path.find('/') != Text::npos)
+  if (path.contains('/'))
     static_cast<Files*>(data)->emplace(is_loader ? "loader" : BaseName(path), path);
   return 0;
 }

@@ -34,7 +34,7 @@ Config PropertiesForHadoop(const Config& config) {
   ExpandVariables(site);
   Config properties;
   for (const auto& [name, value] : config.entries()) {
-    const auto has = [&name](Text part) { return name.find(part) != Text::npos; };
+    const auto has = [&name](Text part) { return name.contains(part); };
     const bool is_hadoops = ListHas("mapreduce yarn dfs fs ipc", ' ', Cut(name, '.').head);
     const bool is_tusks = has(".class") || has(".cache.") || has("putformat") ||
                           name == property::kJobId || name == property::kWorkspace;

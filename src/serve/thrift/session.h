@@ -50,7 +50,7 @@ class Call {
   Call(Session& session, const Message& request, Reply& reply)
       : session(session), reply(reply), request_(request) {}
 
-  bool Has(Text part) const { return request_.name.find(part) != Text::npos; }
+  bool Has(Text part) const { return request_.name.contains(part); }
   // The next argument.
   const Value& Take() { return request_.arguments[next_++]; }
   // An absent one, unless the name has that part.

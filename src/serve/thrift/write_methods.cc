@@ -8,13 +8,13 @@ int64_t TimeOf(const Value& timestamp) { return timestamp ? timestamp.number : k
 
 void Delete(Text column, int64_t timestamp, Mutation& mutation) {
   if (column.empty()) throw Error(ErrorCode::kUsage, "a delete names no column");
-  column.find(':') == Text::npos ? mutation.DeleteFamily(column, timestamp)
-                                 : mutation.DeleteColumn(column, timestamp);
+  column.contains(':') ? mutation.DeleteColumn(column, timestamp)
+                       : mutation.DeleteFamily(column, timestamp);
 }
 
 // HBase's gateway refuses a put to a bare family in a batch, and drops one that comes alone.
 void Put(Text column, Text value, int64_t timestamp, Mutation& mutation) {
-  if (column.find(':') == Text::npos)
+  if (!column.contains(':'))
     throw Error(ErrorCode::kUsage, Concat("a put needs FAMILY:QUALIFIER, and not ", Quote(column)));
   mutation.Put(column, value, timestamp);
 }

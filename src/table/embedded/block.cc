@@ -1,6 +1,7 @@
 #include "table/embedded/block.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "table/embedded/damage.h"
 
@@ -46,7 +47,7 @@ std::string RowAt(Text position) {
 }
 
 bool IsInside(Text position, Text row) {
-  return position.find(kEndOfRow) != Text::npos && RowAt(position) == row;
+  return position.contains(kEndOfRow) && RowAt(position) == row;
 }
 
 Block Block::Parse(Text stored) {
@@ -142,7 +143,7 @@ size_t PieceBuilder::Encode(std::span<const Cell> cells, size_t room) {
         cell.timestamp != timestamp || cell.kind != CellKind::kPut || cell.ttl_ms != 0;
     char* to = PutVarint(cells_.Reserve(needed + kLongestVarint), 2 * place + (is_special ? 1 : 0));
     if (is_special) {
-      to = PutVarint(to, static_cast<uint8_t>(cell.kind));
+      to = PutVarint(to, std::to_underlying(cell.kind));
       timestamp = cell.timestamp;
       to = PutVarint(to, timestamp == usual_timestamp_ ? 0 : static_cast<uint64_t>(timestamp) + 1);
       to = PutVarint(to, cell.ttl_ms);

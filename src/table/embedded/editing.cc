@@ -170,7 +170,7 @@ void Editor::Add(Text row, std::vector<Cell>& cells) {
   if (cells.empty()) return;
   view_.state().clock.Stamp(row, cells);
   std::vector<Cell>& pending = pending_[row];
-  pending.insert(pending.end(), cells.begin(), cells.end());
+  pending.append_range(cells);
   cells.clear();
 }
 

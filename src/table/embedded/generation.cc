@@ -56,7 +56,7 @@ std::shared_ptr<Generation> Generation::Open(const std::string& folder) {
   }
   std::shared_ptr<Generation> generation(new Generation(folder), [folder](Generation* closing) {
     delete closing;
-    const std::lock_guard closing_lock(registry.mutex);
+    const std::scoped_lock closing_lock(registry.mutex);
     registry.open.erase(folder);
     registry.closed.notify_all();
   });
@@ -69,7 +69,7 @@ void Generation::Return::operator()(View* view) const {
   std::unique_ptr<View> owned(view);
   if (!is_kept) return;
   view->Pause();
-  const std::lock_guard lock(owner->mutex_);
+  const std::scoped_lock lock(owner->mutex_);
   if (owner->idle_.size() < kMostIdle) owner->idle_.push_back(std::move(owned));
 }
 

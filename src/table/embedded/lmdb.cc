@@ -97,7 +97,7 @@ void Database::ReleasePages(Text within_map) const {
   uintptr_t end = 0;
   char dash = 0;
   for (std::string rest; std::getline(maps >> std::hex >> begin >> dash >> end, rest);) {
-    if (address < begin || address >= end || rest.find("data.mdb") == Text::npos) continue;
+    if (address < begin || address >= end || !rest.contains("data.mdb")) continue;
     madvise(const_cast<char*>(within_map.data()) - (address - begin), end - begin, MADV_DONTNEED);
   }
 }

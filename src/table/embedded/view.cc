@@ -105,7 +105,7 @@ Block View::BlockBefore(Text position) {
 }
 
 std::vector<std::string> View::RangeStarts(uint64_t bytes) {
-  const std::lock_guard lock(mutex_);
+  const std::scoped_lock lock(mutex_);
   std::vector<std::string> starts(1);
   uint64_t size = 0;
   VisitBounds(transaction_, [&](Text bound, size_t block_size) {

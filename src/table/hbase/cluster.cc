@@ -93,7 +93,7 @@ void Cluster::Persist(const std::string& table, bool is_repeatable,
         throw;
       }
       {
-        const std::lock_guard lock(mutex_);
+        const std::scoped_lock lock(mutex_);
         places_.erase(table);
       }
       if (outcome == Outcome::kUnknown && !is_repeatable) {

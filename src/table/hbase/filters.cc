@@ -32,7 +32,7 @@ ProtoWriter FieldsOf(Text name, const FilterArguments& arguments) {
   const auto is_one_of = [name](Text names) { return ListHas(names, ' ', name); };
   if (is_one_of("FamilyFilter QualifierFilter RowFilter ValueFilter"))
     return ProtoWriter().Message(1, WithComparison({}, 1, arguments.Compare(0)));
-  if (name.find("ColumnValue") != Text::npos) return ColumnTest(name, arguments);
+  if (name.contains("ColumnValue")) return ColumnTest(name, arguments);
   ProtoWriter out;
   if (name == "KeyOnlyFilter") return out.Flag(1, arguments.Flag(0, false));
   if (name == "DependentColumnFilter") {

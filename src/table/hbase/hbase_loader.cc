@@ -137,7 +137,7 @@ class HbaseLoader final : public TableLoader {
     spool_.Read(chunk.offset, bytes.data(), bytes.size());
     std::vector<std::vector<Cell>> cells(chunk.rows);
     std::vector<Row> rows;
-    for (Unpacker in(bytes); std::vector<Cell> & own : cells) {
+    for (Unpacker in(bytes); std::vector<Cell>& own : cells) {
       const Text key = in.TakeText();
       own.reserve(rows.empty() ? 0 : rows.back().cells.size());
       DecodeCells(in.TakeText(), {}, own);

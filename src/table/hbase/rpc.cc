@@ -29,7 +29,8 @@ std::string Greeting(Service service) {
 }  // namespace
 
 ServerError JavaException(Text java_class, Text text) {
-  while (text.starts_with(Concat(java_class, ": "))) text.remove_prefix(java_class.size() + 2);
+  while (text.starts_with(java_class) && text.substr(java_class.size()).starts_with(": "))
+    text.remove_prefix(java_class.size() + 2);
   return {java_class, text};
 }
 

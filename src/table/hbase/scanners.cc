@@ -117,7 +117,7 @@ class FilteringScanner final : public Scanner {
       for (const Row& row : all.rows) {
         if (!goes_on()) break;
         const size_t first = batch.cells.size();
-        batch.cells.insert(batch.cells.end(), row.cells.begin(), row.cells.end());
+        batch.cells.append_range(row.cells);
         state_->selection.Apply(row.key, batch.cells, first);
         if (batch.cells.size() == first) continue;
         batch.rows.push_back({row.key, std::span(batch.cells).subspan(first)});
@@ -156,9 +156,10 @@ void TakeLimit(std::optional<FilterSyntax>& filter, uint64_t& limit) {
     limit = std::min<uint64_t>(limit, FilterArguments(syntax, {}).Number(0));
     return true;
   };
-  if (filter && filter->name == "AND") std::erase_if(filter->operands, take);
-  if (filter && take(*filter)) filter.reset();
-  if (filter && filter->name == "AND" && filter->operands.empty()) filter.reset();
+  if (!filter) return;
+  const bool is_list = filter->name == "AND";
+  if (is_list) std::erase_if(filter->operands, take);
+  if (is_list ? filter->operands.empty() : take(*filter)) filter.reset();
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "table/hbase/wire.h"
 
 #include <algorithm>
+#include <bit>
 #include <set>
 
 #include "base/strings.h"
@@ -60,7 +61,7 @@ void AppendKeyValue(Text row, const Cell& cell, std::string& out) {
   char* to = out.data() + out.size() - rest - sizeof(uint32_t);
   const auto put = [&to](Text text) { to = std::ranges::copy(text, to).out; };
   const auto put_number = [&to](auto number) {
-    detail::Store(to, detail::SwapBytes(number));
+    detail::Store(to, std::byteswap(number));
     to += sizeof number;
   };
   for (const size_t size : {rest, key, cell.value.size()}) put_number(static_cast<uint32_t>(size));
@@ -92,7 +93,7 @@ RowBatch DecodeRows(Text key_values, std::shared_ptr<const void> owner) {
   size_t count = 0;
   for (WireReader in(key_values); !in.rest().empty(); ++count) in.Take(in.TakeNumber<uint32_t>());
   RowBatch batch = {.rows = {}, .cells = std::vector<Cell>(count), .owner = std::move(owner)};
-  for (WireReader in(key_values); Cell & cell : batch.cells) {
+  for (WireReader in(key_values); Cell& cell : batch.cells) {
     const Text key = TakeKeyValue(in, cell);
     if (batch.rows.empty() || batch.rows.back().key != key) batch.rows.push_back({key, {&cell, 0}});
     std::span<const Cell>& cells = batch.rows.back().cells;
