@@ -15,7 +15,8 @@ struct ParseLine : mr::LineMapper<Key, mr::Null> {
     if constexpr (std::is_same_v<Item, Text>) {
       context.Write(Key{line.text}, {});
     } else if constexpr (std::is_same_v<Item, int64_t>) {
-      const std::optional<int64_t> number = ParseInt(line.text);
+      // Not const, or GCC copies it through memory, which doubles this function's time.
+      std::optional<int64_t> number = ParseInt(line.text);
       if (!number) return context.BadRecord("not an integer of at most 64 bits");
       context.Write(Key{*number}, {});
     } else {
