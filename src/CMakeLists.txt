@@ -12,6 +12,9 @@ target_include_directories(tusk_base SYSTEM
 target_compile_features(tusk_base PUBLIC cxx_std_23)
 target_link_libraries(tusk_base
   PUBLIC Threads::Threads PRIVATE $<BUILD_INTERFACE:FastFloat::fast_float>)
+if(TUSK_SANITIZE)
+  target_link_libraries(tusk_base PUBLIC ${HWY_LINK_LIBRARIES})  # They turn on its assertions.
+endif()
 # Otherwise GCC copies Highway's tables to the stack at each use, and sorts six times slower.
 # Its AddressSanitizer then mistakes those tables for locals that have gone out of scope.
 set_source_files_properties(base/simd.cc PROPERTIES COMPILE_OPTIONS

@@ -25,7 +25,6 @@ target_link_options(fuzz_targets PUBLIC LINKER:--wrap=connect,--wrap=getaddrinfo
 add_executable(fuzz_seeds fuzz/main.cc)
 target_link_libraries(fuzz_seeds PRIVATE fuzz_targets)
 if(TUSK_SANITIZE MATCHES fuzzer)
-  target_link_libraries(tusk_base PUBLIC ${HWY_LINK_LIBRARIES})  # Clang turns on its assertions.
   add_executable(fuzzer fuzz/main.cc)
   target_compile_definitions(fuzzer PRIVATE TUSK_LIBFUZZER)
   target_link_libraries(fuzzer PRIVATE fuzz_targets -fsanitize=fuzzer)
