@@ -27,6 +27,8 @@ if(CCACHE)
 endif()
 
 add_compile_options(-Wall -Wextra -Wconversion -Wno-sign-conversion)
+# GCC mistakes a source in a unity build for a header.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 if(TUSK_SANITIZE)
   add_compile_options(-fsanitize=${TUSK_SANITIZE} -fno-sanitize-recover=all -O1 -g1)
   add_compile_definitions(_GLIBCXX_ASSERTIONS)

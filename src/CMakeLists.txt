@@ -17,8 +17,10 @@ if(TUSK_SANITIZE)
 endif()
 # Otherwise GCC copies Highway's tables to the stack at each use, and sorts six times slower.
 # Its AddressSanitizer then mistakes those tables for locals that have gone out of scope.
+# Highway also reads its random bits as another type. With strict aliasing they are not random, and
+# ordered keys get such poor pivots that it falls back on a heap sort.
 set_source_files_properties(base/simd.cc PROPERTIES COMPILE_OPTIONS
-  "-fmerge-all-constants;-fno-sanitize-address-use-after-scope")
+  "-fmerge-all-constants;-fno-sanitize-address-use-after-scope;-fno-strict-aliasing")
 
 add_library(tusk_text STATIC
   text/as_text.cc text/block_codecs.cc text/bzip2.cc text/bzip2_reader.cc text/compression.cc

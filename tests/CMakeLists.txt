@@ -9,6 +9,8 @@ add_executable(unit_tests
   unit/table_filter_test.cc unit/shuffle_test.cc
   unit/fields_test.cc unit/decimal_test.cc ${PROJECT_SOURCE_DIR}/src/jobs/query/decimal.cc)
 target_include_directories(unit_tests PRIVATE .)
+# GoogleTest's headers take longer than most tests. One file would leave cores idle.
+set_target_properties(unit_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
 # GCC does not count a template's use of a local job's aliases.
 target_compile_options(unit_tests PRIVATE -Wno-unused-local-typedefs)
 target_link_libraries(unit_tests PRIVATE tusk_mr GTest::gmock GTest::gtest_main)
