@@ -40,5 +40,5 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION database)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libarchive13, libcurl4, libedit2, libmicrohttpd12")
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++-16")  # For `tusk run`.
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "g++-16, libc6-dev")  # For `tusk run`.
 include(CPack)
